@@ -188,3 +188,10 @@ dist: build ## Write archives for PLATFORMS, the npm tarball and checksums to bu
 
 clean:
 	rm -rf bin build web/build web/dist server/site/embedded/files
+
+FUZZ_TIME ?= 10m
+FUZZ_JOBS ?= 2
+.PHONY: fuzz
+
+fuzz: ## Fuzz every parser and file reader for FUZZ_TIME each; FUZZ=pattern picks some
+	scripts/fuzz.sh $(FUZZ_TIME) $(FUZZ_JOBS) '$(FUZZ)'
