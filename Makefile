@@ -67,7 +67,7 @@ lint-generated:
 	go tool templ generate -check
 
 lint-go: $(LINT)
-	$(LINT) run --build-tags sources
+	$(LINT) run --build-tags sources,endurance
 	GOOS=wasip1 GOARCH=wasm $(LINT) run ./engine/vector ./wasm
 	GOOS=js GOARCH=wasm $(LINT) run ./server/worker/app
 
@@ -195,3 +195,9 @@ FUZZ_JOBS ?= 2
 
 fuzz: ## Fuzz every parser and file reader for FUZZ_TIME each; FUZZ=pattern picks some
 	scripts/fuzz.sh $(FUZZ_TIME) $(FUZZ_JOBS) '$(FUZZ)'
+
+ENDURANCE := go test -tags endurance -count=1 -timeout 0 ./server/endurance
+.PHONY: test-endurance
+
+test-endurance: build ## Run the short form of each long run
+	$(ENDURANCE)
