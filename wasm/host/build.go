@@ -14,7 +14,7 @@ const engineFolder = "github.com/cuspsearch/cusp/engine/"
 
 // coldPackages are in no inner loop, so they are compiled without inlining, which makes them smaller.
 var coldPackages = []string{
-	"encoding/json/v2", "fmt", "internal/bisect", "internal/poll", "log", "net/netip", "os", "reflect", "regexp/...", "time",
+	"encoding/json/v2", "fmt", "log", "net/netip", "os", "reflect", "regexp/...",
 	"github.com/blevesearch/...",
 	engineFolder + "advisor/...", engineFolder + "analysis/javaregex", engineFolder + "analysis/phonetic", engineFolder + "api",
 	engineFolder + "cost/...", engineFolder + "dataset", engineFolder + "odata", engineFolder + "scenario", engineFolder + "schema",
@@ -23,6 +23,22 @@ var coldPackages = []string{
 	engineFolder + "alert", engineFolder + "egress", engineFolder + "monitor", engineFolder + "tier",
 	engineFolder + "store", engineFolder + "synonym",
 	engineFolder + "knowledge", engineFolder + "semantic/...", engineFolder + "model",
+}
+
+// collectorPackages hold all the code that can run while the collector marks: the runtime, and what its timers call.
+var collectorPackages = []string{"runtime/...", "internal/...", "sync/...", "time"}
+
+// compilerFlags leaves write barriers out of the other packages. They serve only code that runs beside the
+// collector, and build has it stop the world. The last pattern that matches a package decides all its flags.
+func compilerFlags() []string {
+	flags := []string{"-gcflags=all=-wb=false"}
+	for _, pattern := range coldPackages {
+		flags = append(flags, "-gcflags="+pattern+"=-wb=false -l")
+	}
+	for _, pattern := range collectorPackages {
+		flags = append(flags, "-gcflags="+pattern+"=")
+	}
+	return append(flags, "-gcflags=time=-l", "-gcflags=internal/bisect=-l", "-gcflags=internal/poll=-l")
 }
 
 // Build compiles cusp.wasm with the go command, from the version of Cusp that the current
@@ -43,9 +59,7 @@ func build(ctx context.Context, pkg string) ([]byte, error) {
 	// heap grows to 4 GiB. A //go:debug line may not set gcstoptheworld, so the linker does.
 	const link = "-s -w -X runtime.godebugDefault=gcstoptheworld=1"
 	args := []string{"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags", link, "-o", file}
-	for _, cold := range coldPackages {
-		args = append(args, "-gcflags="+cold+"=-l")
-	}
+	args = append(args, compilerFlags()...)
 	cmd := exec.CommandContext(ctx, "go", append(args, pkg)...)
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOEXPERIMENT=simd")
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -27,6 +27,13 @@ func TestBuiltRuntime(t *testing.T) {
 		t.Errorf("unwind gave %v, %v", recovered, err)
 	}
 
+	if right, err := in.module.ExportedFunction("bounds").Call(t.Context()); err != nil || right[0] != 4 {
+		t.Errorf("bounds gave %v, %v", right, err)
+	}
+	if whole, err := in.module.ExportedFunction("shuffle").Call(t.Context(), 30_000); err != nil || whole[0] != 30_000 {
+		t.Errorf("shuffle gave %v, %v", whole, err)
+	}
+
 	// Without the linker flag that build sets, a collection runs beside the program, and on a large
 	// heap it can stall there until memory runs out.
 	const nodes, nodeSize = 1_000_000, 16

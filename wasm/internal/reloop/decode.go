@@ -13,11 +13,19 @@ const (
 	opBrIf        = 0x0d
 	opBrTable     = 0x0e
 	opReturn      = 0x0f
+	opCall        = 0x10
+	opCallTable   = 0x11
 	opLocalGet    = 0x20
 	opLocalSet    = 0x21
+	opLocalTee    = 0x22
+	opGlobalGet   = 0x23
+	opGlobalSet   = 0x24
 	opI32Const    = 0x41
 	opI32Eqz      = 0x45
+	opI32Add      = 0x6a
 	opI32Sub      = 0x6b
+	opI32And      = 0x71
+	opI32Or       = 0x72
 
 	noResult = 0x40 // the type of a block
 	counter  = 0    // the local that holds the resume counter, which Go calls PC_B
@@ -78,11 +86,11 @@ func (d *decoder) instruction() instruction {
 	d.at++
 	switch op := in.op; {
 	case op <= 0x01, op == 0x05, op == opEnd, op == opReturn, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4:
-	case op >= opBlock && op <= opIf, op == opBr, op == opBrIf, op == 0x10, op >= 0x20 && op <= 0x24, op >= 0x3f && op <= 0x42:
+	case op >= opBlock && op <= opIf, op == opBr, op == opBrIf, op == opCall, op >= 0x20 && op <= 0x24, op >= 0x3f && op <= 0x42:
 		in.operand = d.number()
 	case op == opBrTable:
 		d.numbers(d.number() + 1)
-	case op == 0x11, op >= 0x28 && op <= 0x3e: // call_indirect, loads and stores
+	case op == opCallTable, op >= 0x28 && op <= 0x3e: // and loads and stores
 		d.number()
 		d.number()
 	case op == 0x43:

@@ -76,17 +76,17 @@ func (e *emitter) appendDistance(l label, inside int) {
 	e.out = binary.AppendUvarint(e.out, uint64(e.depth+inside-1-e.levels[l]))
 }
 
-// constant appends an i32.const of a number that is not negative, in signed LEB128.
-func (e *emitter) constant(n int) {
-	for e.out = append(e.out, opI32Const); n >= 0x40; n >>= 7 {
-		e.out = append(e.out, byte(n)|0x80)
+// appendConstant appends an i32.const of the low 32 bits of number, in signed LEB128.
+func appendConstant(dst []byte, number int) []byte {
+	n := int32(number)
+	for dst = append(dst, opI32Const); n >= 0x40 || n < -0x40; n >>= 7 {
+		dst = append(dst, byte(n)|0x80)
 	}
-	e.out = append(e.out, byte(n))
+	return append(dst, byte(n)&0x7f)
 }
 
 func (e *emitter) setCounter(n int) {
-	e.constant(n)
-	e.out = append(e.out, opLocalSet, counter)
+	e.out = append(appendConstant(e.out, n), opLocalSet, counter)
 }
 
 // labels returns the blocks that end just before an item, the innermost first.
@@ -155,8 +155,7 @@ func (e *emitter) dispatch(l *loop) {
 	e.appendDistance(usual, 0)
 	e.out = append(e.out, opLocalGet, counter)
 	if low > 0 {
-		e.constant(low)
-		e.out = append(e.out, opI32Sub)
+		e.out = append(appendConstant(e.out, low), opI32Sub)
 	}
 	e.out = binary.AppendUvarint(append(e.out, opBrTable), uint64(high-low))
 	for _, target := range targets[low : high+1] {

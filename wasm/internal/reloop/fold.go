@@ -64,7 +64,7 @@ func findUser(code []instruction, from int) (int, bool) {
 		switch {
 		case load && above == 0, store && above == 1:
 			return i, true
-		case op == opLocalGet, op == 0x23, op >= opI32Const && op <= 0x44: // global.get and constants too
+		case op == opLocalGet, op == opGlobalGet, op >= opI32Const && op <= 0x44: // constants too
 			above++
 		case (load || unary) && above > 0:
 		case !unary && op >= 0x46 && op <= 0xa6 && above > 1:

@@ -8,13 +8,13 @@ const bareCall = 14
 // parse reads a body of this shape, in which the outer block and the loop are each optional:
 //
 //	prefix block loop block…block (local.get counter) br_table end segment end … end segment end unreachable end (i32.const 1)
-func parse(body []byte) (*function, bool) {
+func parse(body []byte, endings map[int]ending) (*function, bool) {
 	code, ok := decode(body)
 	first := slices.IndexFunc(code, func(in instruction) bool { return in.op >= opBlock && in.op <= opIf })
 	if !ok || first < 0 {
 		return nil, false
 	}
-	p := parser{body: body, code: code, at: first, function: &function{prefix: body[:code[first].start]}}
+	p := parser{body: body, code: code, at: first, endings: endings, function: &function{prefix: body[:code[first].start]}}
 	for p.accept(opBlock, noResult) || p.accept(opLoop, noResult) {
 		p.hasLoop = p.hasLoop || code[p.at-1].op == opLoop
 		p.open++
@@ -47,6 +47,8 @@ type parser struct {
 	body []byte
 	code []instruction
 	at   int
+
+	endings map[int]ending // by function
 
 	open               int // blocks around the current segment
 	outer              int // those of them that surround all segments
@@ -86,7 +88,15 @@ func (p *parser) segment() bool {
 		switch {
 		case depth == 0 && p.isPanic(here):
 			p.at = here + len(guardedCall)
-			cut(here, piece{branch: opBrIf, target: p.sharedPanic(here)})
+			cut(here, piece{branch: opBrIf, target: p.sharedPanic(here + 1)})
+		case depth == 0 && p.endingAt(here) != returns:
+			p.at, s.falls = here+len(plainCall), false
+			if p.endingAt(here) == outOfBounds {
+				cut(here, piece{branch: opBr, target: p.sharedPanic(here)})
+			} else {
+				cut(here, piece{})
+				s.pieces = append(s.pieces, p.lastCall(here))
+			}
 		case in.op >= opBlock && in.op <= opIf:
 			depth++
 		case in.op == opEnd && depth == 0:

@@ -1,20 +1,20 @@
-// Package reloop turns the jumps in Go's WebAssembly output into direct branches.
+// Package reloop rewrites the code that Go emits for WebAssembly, to make it smaller and faster.
 //
 // Go compiles every jump, even that of an if statement, to a store of the target's number and a
 // branch back to one br_table at the top of the function. That table exists so that a goroutine can
 // resume in mid-function, but it makes each branch an indirect one and hides all loops from the
 // host's optimizer. This package rebuilds the control flow graph and emits it as nested blocks and
 // loops. A table remains only for resuming, behind one test at the top of the function and of each
-// loop that makes a call. A function's nil checks also come to share one call of sigpanic,
-// and its frame is addressed by offsets.
+// loop that makes a call. A function's nil checks and bounds checks come to share their calls of the
+// runtime, its frame is addressed by offsets, and the stack pointer travels as an argument.
 //
 // The input's shape is that of preprocess in Go's cmd/internal/obj/wasm. A function of any other
-// shape is left as it is.
+// shape keeps its jumps.
 package reloop
 
-// Function returns a function's body, as the code section holds it, with direct branches.
-func Function(body []byte) []byte {
-	if f, ok := parse(body); ok {
+// straighten returns a function's body, as the code section holds it, with direct branches.
+func straighten(body []byte, endings map[int]ending) []byte {
+	if f, ok := parse(body, endings); ok {
 		body = f.emit(f.findLoops())
 	}
 	return fold(body)

@@ -59,7 +59,7 @@ func TestRewrittenFunctionsTakeTheSamePath(t *testing.T) {
 	const functions = 1000
 	for range functions {
 		before, resumes := randomFunction(r)
-		after := Function(before)
+		after := straighten(before, nil)
 		if !bytes.Equal(before, after) {
 			rewritten++
 		}
@@ -100,7 +100,7 @@ func FuzzFunction(f *testing.F) {
 	body, _ := randomFunction(rand.New(rand.NewPCG(2, 2)))
 	f.Add(body)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if out := Function(body); len(body) > 0 && len(out) == 0 {
+		if out := straighten(body, nil); len(body) > 0 && len(out) == 0 {
 			t.Error("the body was lost")
 		}
 	})

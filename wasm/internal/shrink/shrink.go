@@ -1,5 +1,5 @@
 // Package shrink makes a module from Go's linker smaller and faster. It repacks the module's
-// data, and has package reloop straighten its code.
+// data, and has package reloop rewrite its code.
 package shrink
 
 import (
@@ -7,14 +7,19 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-
-	"github.com/cuspsearch/cusp/wasm/internal/reloop"
 )
 
 const (
 	preambleSize = 8
-	codeSection  = 10
-	dataSection  = 11
+
+	customSection   = 0
+	typeSection     = 1
+	importSection   = 2
+	functionSection = 3
+	exportSection   = 7
+	elementSection  = 9
+	codeSection     = 10
+	dataSection     = 11
 
 	// A segment is: memory 0, i32.const, an address, end, a length, and that many bytes.
 	opConst = 0x41
@@ -27,58 +32,79 @@ const (
 
 var errFormat = errors.New("shrink: the module is not laid out as Go's linker does it")
 
-// Module returns wasm with direct branches, with its data in few segments, and without the tables that only tracebacks need.
+// Module returns wasm with its code rewritten and sorted, with its data in few segments, and without the
+// tables that only tracebacks need.
 func Module(wasm []byte) ([]byte, error) {
-	if len(wasm) < preambleSize {
-		return nil, errFormat
+	m, err := parseModule(wasm)
+	if err != nil {
+		return nil, err
 	}
-	out, hasData := slices.Clone(wasm[:preambleSize]), false
-	for r := (reader{data: wasm[preambleSize:]}); len(r.data) > 0; {
-		id, content := r.number(), r.take(r.number())
-		var err error
-		switch {
-		case r.failed:
-			err = errFormat
-		case id == codeSection:
-			content, err = rewriteCode(content)
-		case id == dataSection:
-			content, err = rewriteData(content)
-			hasData = true
-		}
-		if err != nil {
-			return nil, err
-		}
-		out = appendSized(append(out, byte(id)), content)
+	memory, err := loadSegments(m.content(dataSection))
+	if err != nil {
+		return nil, err
 	}
-	if !hasData {
-		return nil, errFormat
+	if err := m.rewriteCode(memory); err != nil {
+		return nil, err
 	}
-	return out, nil
+	if err := dropTracebackTables(memory); err != nil {
+		return nil, err
+	}
+	m.replace(dataSection, segmentsOf(memory))
+	return m.bytes(), nil
 }
 
-func appendSized(dst, content []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(content))), content...)
+// module is a list of sections.
+type module struct {
+	preamble []byte
+	sections []section
 }
 
-func rewriteCode(section []byte) ([]byte, error) {
-	r := reader{data: section}
-	count := r.number()
-	out := binary.AppendUvarint(nil, uint64(count))
-	for ; count > 0 && !r.failed; count-- {
-		out = appendSized(out, reloop.Function(r.take(r.number())))
+type section struct {
+	id      int
+	content []byte
+}
+
+func parseModule(wasm []byte) (*module, error) {
+	r := reader{data: wasm}
+	m := &module{preamble: r.take(preambleSize)}
+	for len(r.data) > 0 && !r.failed {
+		m.sections = append(m.sections, section{r.number(), r.take(r.number())})
 	}
 	if r.failed {
 		return nil, errFormat
 	}
-	return out, nil
+	return m, nil
 }
 
-func rewriteData(section []byte) ([]byte, error) {
-	memory, err := loadSegments(section)
-	if err == nil {
-		err = dropTracebackTables(memory)
+func (m *module) content(id int) []byte {
+	for _, s := range m.sections {
+		if s.id == id {
+			return s.content
+		}
 	}
-	return segmentsOf(memory), err
+	return nil
+}
+
+func (m *module) replace(id int, content []byte) {
+	for i, s := range m.sections {
+		if s.id == id {
+			m.sections[i].content = content
+		}
+	}
+}
+
+func (m *module) bytes() []byte {
+	out := slices.Clone(m.preamble)
+	for _, s := range m.sections {
+		out = appendSized(append(out, byte(s.id)), s.content)
+	}
+	return out
+}
+
+func appendNumber(dst []byte, n int) []byte { return binary.AppendUvarint(dst, uint64(n)) }
+
+func appendSized(dst, content []byte) []byte {
+	return append(appendNumber(dst, len(content)), content...)
 }
 
 // loadSegments returns the memory that a data section describes.
@@ -111,7 +137,7 @@ func segmentsOf(memory []byte) []byte {
 		segments = appendSized(segments, content)
 		count++
 	}
-	return append(binary.AppendUvarint(nil, uint64(count)), segments...)
+	return append(appendNumber(nil, count), segments...)
 }
 
 // reader yields zeros once it has failed.

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+
+	"github.com/cuspsearch/cusp/wasm/internal/reloop"
 )
 
 // The layout of the runtime's function table, from pcHeader, _func and moduledata in package runtime.
@@ -82,8 +84,7 @@ func dropTracebackTables(memory []byte) error {
 	directory := table[word(table, headerDirectory):]
 	for i := range word(table, headerFunctions) {
 		record := directory[word(directory, 8*i+4):]
-		name, _, _ := bytes.Cut(names[word(record, recordName):], []byte{0})
-		place := 1
+		name, place := nameOf(table, record), 1
 		if bytes.HasPrefix(name, []byte("runtime.")) || bytes.HasPrefix(name, []byte("reflect.")) {
 			place, kept = len(kept), append(append(kept, name...), 0)
 		}
@@ -106,6 +107,28 @@ func dropTracebackTables(memory []byte) error {
 	clear(table[word(table, headerNames):word(table, headerValueTables)])
 	copy(names, kept)
 	return nil
+}
+
+// functionNames returns the names in the function table, by place in the code section.
+func functionNames(memory []byte, count int) ([]string, error) {
+	table, _, ok := findTables(memory)
+	if !ok {
+		return nil, errFormat
+	}
+	all, directory := make([]string, count), table[word(table, headerDirectory):]
+	for i := range word(table, headerFunctions) {
+		place := word(directory, 8*i) - reloop.FirstSlot
+		if place < 0 || place >= count {
+			return nil, errFormat
+		}
+		all[place] = string(nameOf(table, directory[word(directory, 8*i+4):]))
+	}
+	return all, nil
+}
+
+func nameOf(table, record []byte) []byte {
+	name, _, _ := bytes.Cut(table[word(table, headerNames)+word(record, recordName):], []byte{0})
+	return name
 }
 
 // findTables returns the memory from the function table on, and the data that its records refer to.

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
+	"sync"
 )
 
 type node struct {
@@ -51,4 +52,69 @@ func descend(n *node, depth int) *node {
 		return n.next
 	}
 	return descend(n, depth-1)
+}
+
+// bounds fails several checks of one function, which share their calls of the runtime. It returns how many
+// of the panics had the right message, and left a deferred call's variables whole through a collection.
+//
+//go:wasmexport bounds
+func bounds() (right int32) {
+	for which, want := range []string{"[7] with length 3", "[9] with length 5", "[:8] with capacity 3", "[7:5]"} {
+		if message := failCheck(which, make([]int, 3), make([]int, 5), 7); strings.HasPrefix(message, "kept") && strings.HasSuffix(message, want) {
+			right++
+		}
+	}
+	return right
+}
+
+//go:noinline
+func failCheck(which int, a, b []int, i int) (message string) {
+	prefix := strings.Clone("kept")
+	defer func() {
+		runtime.GC()
+		_ = strings.Clone("lost")
+		message = prefix + recover().(error).Error()
+	}()
+	switch which {
+	case 0:
+		a[i]++
+	case 1:
+		b[i+2]++
+	case 2:
+		clear(a[:i+1])
+	default:
+		clear(b[i:])
+	}
+	return ""
+}
+
+// shuffle has two goroutines move the only pointers to nodes about while collections run. Without write barriers,
+// a collector that marked meanwhile would free some. It returns how many of the nodes kept their partner.
+//
+//go:wasmexport shuffle
+func shuffle(count int32) (whole int32) {
+	nodes := make([]*node, count)
+	for i := range nodes {
+		nodes[i] = new(node)
+		nodes[i].other = &node{other: nodes[i]}
+	}
+	var moving sync.WaitGroup
+	for stride := range 2 {
+		moving.Go(func() {
+			for i := range 40 * len(nodes) {
+				a, b := i%len(nodes), i*(7919+stride)%len(nodes)
+				nodes[a], nodes[b], garbage = nodes[b], nodes[a], new(node)
+				if i%1000 == 0 {
+					runtime.Gosched()
+				}
+			}
+		})
+	}
+	moving.Wait()
+	for _, n := range nodes {
+		if n.other != nil && n.other.other == n {
+			whole++
+		}
+	}
+	return whole
 }
