@@ -24,8 +24,8 @@ const (
 
 // Books bills a service's requests. It is safe for concurrent use.
 //
-// The ledger is stored after the first request of each minute and by Save, so a crash loses at
-// most the rest of one minute's requests.
+// The ledger is stored after the first request of each minute, before its route shows it, and by
+// Save. Storing it for every request would make each query wait for the disk.
 type Books struct {
 	service *api.Service
 	store   store.Store // may be nil
@@ -34,6 +34,7 @@ type Books struct {
 	mu      sync.Mutex
 	ledger  cost.Ledger
 	pending []store.Change // closed minutes that are not stored yet
+	unsaved bool           // usage was entered since the last Save
 	problem string         // with storing or restoring, for the statement
 
 	saving sync.Mutex // orders the writes to the store, so that requests need not wait for them; taken before mu
@@ -112,6 +113,7 @@ func (b *Books) record(e api.Event) (first bool) {
 	defer b.mu.Unlock()
 	b.advance(now)
 	b.ledger.Record(b.service.Model(), now, e.Work, e.Charge)
+	b.unsaved = true
 	return b.ledger.Open.Requests == 1
 }
 
@@ -119,7 +121,7 @@ func (b *Books) record(e api.Event) (first bool) {
 func (b *Books) Clear() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.ledger = cost.Ledger{}
+	b.ledger, b.unsaved = cost.Ledger{}, true
 }
 
 // RecordUnits adds to a meter that is billed apart from Compute Units, such as cost.AgenticRetrieval.
@@ -129,6 +131,7 @@ func (b *Books) RecordUnits(meter string, units float64) {
 	defer b.mu.Unlock()
 	b.advance(now)
 	b.ledger.RecordUnits(meter, units)
+	b.unsaved = true
 }
 
 // advance reads the indexes' sizes only when a minute is over, never for each request.
@@ -163,7 +166,7 @@ func (b *Books) measure() {
 	b.ledger.Measure(sizes)
 }
 
-// Save stores the ledger as it stands. A host calls it before it stops.
+// Save stores the ledger, unless there is no new usage. A host calls it now and then, and before it stops.
 func (b *Books) Save(ctx context.Context) error {
 	if b.store == nil {
 		return nil
@@ -171,9 +174,13 @@ func (b *Books) Save(ctx context.Context) error {
 	b.saving.Lock()
 	defer b.saving.Unlock()
 	b.mu.Lock()
+	if !b.unsaved && len(b.pending) == 0 {
+		b.mu.Unlock()
+		return nil
+	}
 	state, err := json.Marshal(&b.ledger, json.Deterministic(true))
 	minutes := b.pending
-	b.pending = nil
+	b.pending, b.unsaved = nil, false
 	b.mu.Unlock()
 	if err == nil {
 		err = b.store.Apply(context.WithoutCancel(ctx), append(minutes, store.PutSealed(stateBucket, ledgerKey, state)))
@@ -182,6 +189,7 @@ func (b *Books) Save(ctx context.Context) error {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.pending = append(minutes[max(0, len(minutes)-2*cost.KeptMinutes):], b.pending...)
+		b.unsaved = true
 		b.problem = "The ledger could not be stored at " + b.ledger.Open.Start.Format(time.RFC3339) + ": " + err.Error()
 	}
 	return err

@@ -27,7 +27,12 @@ func (b *Books) getLedger(c *rest.Call) (rest.Response, error) {
 	if err != nil {
 		return rest.Response{}, err
 	}
-	return rest.Marshal(200, b.Statement(minutes))
+	// Saving comes second, so that it covers all that is shown.
+	statement := b.Statement(minutes)
+	if b.Save(c.Context) != nil {
+		statement = b.Statement(minutes) // which now has the problem
+	}
+	return rest.Marshal(200, statement)
 }
 
 func (b *Books) saveLedger(c *rest.Call) (rest.Response, error) {

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/cuspsearch/cusp/engine/cost"
-	"github.com/cuspsearch/cusp/engine/rest"
-	"github.com/cuspsearch/cusp/server"
 )
 
 // modelFlags is part of each command that prices something.
@@ -45,13 +42,4 @@ func (f modelFlags) profile() ([]byte, error) {
 		return nil, err
 	}
 	return model.JSON(), nil
-}
-
-// saveLedger stores the requests of the last minute, which the engine has not stored yet.
-func saveLedger(ctx context.Context, engine server.Engine) error {
-	response := engine.Do(context.WithoutCancel(ctx), rest.Request{Method: "POST", Path: "/cusp/ledger/save"})
-	if response.Status != 204 {
-		return fmt.Errorf("saving the ledger: %s", response.Body)
-	}
-	return nil
 }

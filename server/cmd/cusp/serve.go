@@ -111,9 +111,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer watchAlerts(ctx, handler.Engine)()
+	stopLedger := server.KeepLedger(ctx, handler.Engine)
 	stopIndexers := server.RunIndexers(ctx, handler.Engine)
 	c.announce(listener.Addr(), handler.Key)
-	return errors.Join(server.Serve(ctx, listener, handler), stopIndexers(), saveLedger(ctx, handler.Engine))
+	return errors.Join(server.Serve(ctx, listener, handler), stopIndexers(), stopLedger())
 }
 
 func (c *serveCommand) listen() (net.Listener, error) {
