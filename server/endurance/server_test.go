@@ -6,9 +6,11 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json/v2"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
@@ -167,3 +169,22 @@ func (s *server) must(t *testing.T, method, path string, body, result any) answe
 	}
 	return a
 }
+
+// errUnanswered marks a request that got no whole answer, so that it may or may not have taken effect.
+var errUnanswered = errors.New("no answer")
+
+// call is must for use outside the test's own goroutine.
+func (s *server) call(method, path string, body, result any) error {
+	a, err := s.do(method, path, body)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s %s: %w: %w", method, path, errUnanswered, err)
+	case !a.ok():
+		return fmt.Errorf("%s %s: status %d: %.600s", method, path, a.status, a.body)
+	case result != nil:
+		return json.Unmarshal(a.body, result)
+	}
+	return nil
+}
+
+func newRandom(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(stream))) }
