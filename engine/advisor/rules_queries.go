@@ -177,7 +177,7 @@ func (s *session) pagedByFilter(r *request) (Request, bool) {
 	req.Top, req.Count, req.Facets = new(1), true, nil
 	err = s.base.search(&req, nil, func(reader *index.Reader, result *search.Result) {
 		for _, hit := range result.Hits {
-			for value := range reader.Row(hit.Doc).Values(f) {
+			for value := range reader.Values(hit.Doc, f) {
 				total, from = result.Count, strings.Trim(string(value), `"`)
 				if f.Type == schema.String {
 					from = quoted(string(value.Text(new([]byte))))

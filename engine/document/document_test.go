@@ -70,7 +70,7 @@ func render(t testing.TB, ix *schema.Index, doc Doc, list string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(s.Append(nil, doc.Row, func(i int) []float32 { return doc.Vectors[i].Values }))
+	return string(s.Append(nil, doc.Row, Parts{Vector: func(i int) []float32 { return doc.Vectors[i].Values }}))
 }
 
 func wantRefusal(t *testing.T, err error, phrase string) {

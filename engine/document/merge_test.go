@@ -95,7 +95,7 @@ func withHidden(ix *schema.Index, doc Doc) string {
 	for i := range all.marks {
 		all.marks[i] = whole
 	}
-	return string(all.Append(nil, doc.Row, func(i int) []float32 { return doc.Vectors[i].Values }))
+	return string(all.Append(nil, doc.Row, Parts{Vector: func(i int) []float32 { return doc.Vectors[i].Values }}))
 }
 
 func TestMergedAgreesWithMaps(t *testing.T) {

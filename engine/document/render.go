@@ -107,14 +107,19 @@ func (s *Selection) Has(f *schema.Field) bool {
 	return s.marks[f.ID] != none
 }
 
-// Append appends the selected fields of a document's row as the members of a JSON object, without
-// its braces. An absent field is null, or [] if it is a collection. vector returns the values of
-// the document's i-th vector.
-func (s *Selection) Append(dst []byte, row Row, vector func(i int) []float32) []byte {
-	return s.appendMembers(dst, s.ix.Fields, row, vector)
+// Parts supplies what a row only refers to.
+type Parts struct {
+	Vector     func(i int) []float32            // the values of the document's i-th vector
+	AppendText func(dst []byte, v Value) []byte // the JSON of a string whose value is not quoted
 }
 
-func (s *Selection) appendMembers(dst []byte, fields []*schema.Field, row Row, vector func(int) []float32) []byte {
+// Append appends the selected fields of a document's row as the members of a JSON object, without
+// its braces. An absent field is null, or [] if it is a collection.
+func (s *Selection) Append(dst []byte, row Row, parts Parts) []byte {
+	return s.appendMembers(dst, s.ix.Fields, row, &parts)
+}
+
+func (s *Selection) appendMembers(dst []byte, fields []*schema.Field, row Row, parts *Parts) []byte {
 	t, start := row.table(), len(dst)
 	for _, f := range fields {
 		if !s.Has(f) {
@@ -122,12 +127,14 @@ func (s *Selection) appendMembers(dst []byte, fields []*schema.Field, row Row, v
 		}
 		dst = appendName(dst, start, f)
 		switch v, _ := t.find(f); {
+		case v != nil && !f.Collection && f.Type == schema.String && !v.IsQuoted():
+			dst = parts.AppendText(dst, v)
 		case v != nil && !f.Collection && f.Type <= schema.DateTimeOffset:
 			dst = append(dst, v...) // the commonest case, without a call
 		case f.Vector != nil && v != nil:
-			dst = appendVector(dst, f, vector(v.VectorIndex()))
+			dst = appendVector(dst, f, parts.Vector(v.VectorIndex()))
 		case f.Type == schema.Complex:
-			dst = s.appendComplex(dst, f, v, vector)
+			dst = s.appendComplex(dst, f, v, parts)
 		default:
 			dst = appendSimple(dst, f, v)
 		}
@@ -135,7 +142,7 @@ func (s *Selection) appendMembers(dst []byte, fields []*schema.Field, row Row, v
 	return dst
 }
 
-func (s *Selection) appendComplex(dst []byte, f *schema.Field, v Value, vector func(int) []float32) []byte {
+func (s *Selection) appendComplex(dst []byte, f *schema.Field, v Value, parts *Parts) []byte {
 	if f.Collection {
 		dst = append(dst, '[')
 	}
@@ -143,7 +150,7 @@ func (s *Selection) appendComplex(dst []byte, f *schema.Field, v Value, vector f
 	for item := range v.Items(f) {
 		if s.shows(f, item.Row()) {
 			dst = append(appendComma(dst, start), '{')
-			dst = append(s.appendMembers(dst, f.Fields, item.Row(), vector), '}')
+			dst = append(s.appendMembers(dst, f.Fields, item.Row(), parts), '}')
 		}
 	}
 	return endValue(dst, start, f)

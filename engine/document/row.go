@@ -8,6 +8,7 @@ import (
 	"encoding/json/jsontext"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/cuspsearch/cusp/engine/geo"
@@ -112,6 +113,41 @@ func (r Row) All() iter.Seq2[int, Value] {
 	}
 }
 
+// Edit gives a direct child of a row another value.
+type Edit struct {
+	ID    int
+	Value Value
+}
+
+// AppendEdited appends the row with edits made to fields that it has. It sorts the edits.
+func (r Row) AppendEdited(dst []byte, edits []Edit) []byte {
+	if len(edits) == 0 {
+		return append(dst, r...)
+	}
+	if byID := func(a, b Edit) int { return a.ID - b.ID }; !slices.IsSortedFunc(edits, byID) {
+		slices.SortFunc(edits, byID)
+	}
+	t, size := r.table(), len(r)
+	for i, rest := 0, edits; len(rest) > 0; i++ {
+		if t.id(i) == rest[0].ID {
+			size, rest = size+len(rest[0].Value)-len(t.value(i)), rest[1:]
+		}
+	}
+	dst = slices.Grow(dst, size)[:len(dst)+size]
+	row := dst[len(dst)-size:]
+	entries := row[size-len(t.entries)-countSize:]
+	copy(entries, r[len(t.values):])
+	for i, end := 0, 0; i < t.len(); i++ {
+		v := t.value(i)
+		if len(edits) > 0 && t.id(i) == edits[0].ID {
+			v, edits = edits[0].Value, edits[1:]
+		}
+		end += copy(row[end:], v)
+		binary.LittleEndian.PutUint32(entries[i*entrySize+2:], uint32(end))
+	}
+	return dst
+}
+
 // Values yields every non-null value of f in a document's row, at any depth and with collections
 // opened. A vector is one value.
 func (r Row) Values(f *schema.Field) iter.Seq[Value] {
@@ -172,6 +208,9 @@ func (v Value) Items(f *schema.Field) iter.Seq[Value] {
 
 // Row returns a complex value's fields.
 func (v Value) Row() Row { return Row(v) }
+
+// IsQuoted reports whether a string's value is its JSON. An index may keep another form in its own rows.
+func (v Value) IsQuoted() bool { return v[0] == '"' }
 
 // Text returns a string's text. It is part of v unless v holds escapes, and then it is *scratch.
 func (v Value) Text(scratch *[]byte) []byte {

@@ -163,6 +163,6 @@ func BenchmarkRender(b *testing.B) {
 	all, _ := Select(ix, "")
 	var out []byte
 	for b.Loop() {
-		out = all.Append(out[:0], doc.Row, nil)
+		out = all.Append(out[:0], doc.Row, Parts{})
 	}
 }

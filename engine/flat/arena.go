@@ -1,8 +1,14 @@
 package flat
 
 const (
+	lengthBits = 16
+	offsetBits = 18
+
 	firstChunk = 1 << 10
-	fullChunk  = 1 << 20
+	fullChunk  = 1 << offsetBits
+
+	// wholeChunk is the length in the Span of a string that has a chunk to itself.
+	wholeChunk = 1<<lengthBits - 1
 )
 
 // Arena keeps byte strings in chunks that never move. The zero value is empty.
@@ -11,35 +17,36 @@ type Arena struct {
 	open   int // the chunk that takes the next small string
 }
 
-// Span is the place of one string in an Arena.
-type Span struct{ chunk, offset, length uint32 }
-
-// Len returns the length of the string.
-func (s Span) Len() int { return int(s.length) }
+// Span is the place of one string in an Arena: its chunk, offset and length, in the low 56 bits.
+type Span uint64
 
 // Add copies b into the arena.
 func (a *Arena) Add(b []byte) Span {
-	at := a.open
-	if len(a.chunks) == 0 || len(b) > cap(a.chunks[at])-len(a.chunks[at]) {
-		size := firstChunk
-		if len(a.chunks) > 0 {
-			size = min(2*cap(a.chunks[at]), fullChunk)
-		}
-		at = len(a.chunks)
-		if at > 0 && len(b) > fullChunk/8 {
-			size = len(b) // a chunk of its own, so that the open one is not abandoned half empty
-		} else {
-			a.open = at
-		}
-		a.chunks = append(a.chunks, make([]byte, 0, max(size, len(b))))
+	if len(a.chunks) == 0 {
+		a.chunks = append(a.chunks, make([]byte, 0, firstChunk))
 	}
-	offset := len(a.chunks[at])
-	a.chunks[at] = append(a.chunks[at], b...)
-	return Span{uint32(at), uint32(offset), uint32(len(b))}
+	if len(b) > fullChunk/8 { // so that the open chunk is never abandoned half empty
+		a.chunks = append(a.chunks, append(make([]byte, 0, len(b)), b...))
+		return spanOf(len(a.chunks)-1, 0, wholeChunk)
+	}
+	if open := a.chunks[a.open]; len(b) >= cap(open)-len(open) {
+		a.open = len(a.chunks)
+		a.chunks = append(a.chunks, make([]byte, 0, min(2*max(cap(open), len(b)), fullChunk)))
+	}
+	offset := len(a.chunks[a.open])
+	a.chunks[a.open] = append(a.chunks[a.open], b...)
+	return spanOf(a.open, offset, len(b))
+}
+
+func spanOf(chunk, offset, length int) Span {
+	return (Span(chunk)<<offsetBits|Span(offset))<<lengthBits | Span(length)
 }
 
 // Bytes returns a string that Add stored. It is read-only and stays valid for good.
 func (a *Arena) Bytes(s Span) []byte {
-	end := s.offset + s.length
-	return a.chunks[s.chunk][s.offset:end:end]
+	chunk, length := a.chunks[s>>(offsetBits+lengthBits)], s&wholeChunk
+	if length == wholeChunk {
+		return chunk
+	}
+	return chunk[s>>lengthBits&(fullChunk-1):][:length:length]
 }

@@ -8,26 +8,29 @@ import (
 
 // Dictionary numbers byte strings from 0, in the order they are first seen. The zero value is empty.
 type Dictionary struct {
-	slots []slot // open addressing; the length is a power of two
-	spans []Span
+	// slots is a hash table with open addressing, whose length is a power of two. A slot holds an ID
+	// plus one, in as many bits as a place takes, under spare bits of the hash. Zero marks an empty one.
+	slots []uint32
+	cells []cell // by ID
 	arena Arena
 	seed  uint64 // random, so that no input can be crafted to collide; IDs do not depend on it
 }
 
-// A slot holds a string's first bytes, which settles most words without a second cache miss.
-type slot struct {
-	head uint64
-	hash uint32
-	id   uint32 // plus one; zero marks an empty slot
-}
+// A cell is the head of a short string, which most words are, or the Span of a long one.
+type cell [8]byte
+
+func (c *cell) word() uint64 { return binary.LittleEndian.Uint64(c[:]) }
 
 // headBytes is the longest string that a head holds whole, beside its length in the top byte.
 const headBytes = 7
 
+// long is the top byte of a longer string's head and cell.
+const long = 0xff << 56
+
 func head(b []byte) uint64 {
 	switch n := len(b); {
 	case n > headBytes:
-		return binary.LittleEndian.Uint64(b) | 0xff<<56
+		return binary.LittleEndian.Uint64(b) | long
 	case cap(b) > headBytes:
 		return binary.LittleEndian.Uint64(b[:8])&(1<<(8*uint(n)&63)-1) | uint64(n)<<56
 	default:
@@ -56,21 +59,28 @@ func hash(b []byte, first, seed uint64) uint64 {
 	return h
 }
 
-// slotFor returns what b's slot holds, but for the ID.
-func (d *Dictionary) slotFor(b []byte) slot {
-	first := head(b)
-	return slot{head: first, hash: uint32(hash(b, first, d.seed) >> 32)}
-}
-
 // probe returns the slot that holds b or, failing that, the empty one where it belongs.
-func (d *Dictionary) probe(b []byte, want slot) *slot {
+func (d *Dictionary) probe(b []byte, first, h uint64) *uint32 {
 	mask := uint32(len(d.slots) - 1)
-	for at := want.hash & mask; ; at = (at + 1) & mask {
+	for at := uint32(h>>32) & mask; ; at = (at + 1) & mask {
 		s := &d.slots[at]
-		if s.id == 0 || s.head == want.head && s.hash == want.hash && (len(b) <= headBytes || bytes.Equal(b, d.Bytes(s.id-1))) {
+		if *s == 0 {
+			return s
+		}
+		if (*s^uint32(h))&^mask != 0 {
+			continue
+		}
+		held := d.cells[*s&mask-1].word()
+		if first < long && held == first || first&held >= long && bytes.Equal(b, d.arena.Bytes(Span(held&^long))) {
 			return s
 		}
 	}
+}
+
+func (d *Dictionary) idIn(slot uint32) uint32 { return slot&uint32(len(d.slots)-1) - 1 }
+
+func (d *Dictionary) slotFor(id int, h uint64) uint32 {
+	return uint32(h)&^uint32(len(d.slots)-1) | uint32(id+1)
 }
 
 // Find returns the ID of b, if it has one.
@@ -78,74 +88,61 @@ func (d *Dictionary) Find(b []byte) (id uint32, ok bool) {
 	if len(d.slots) == 0 {
 		return 0, false
 	}
-	s := d.probe(b, d.slotFor(b))
-	return s.id - 1, s.id != 0
+	first := head(b)
+	slot := *d.probe(b, first, hash(b, first, d.seed))
+	return d.idIn(slot), slot != 0
 }
 
 // Intern returns the ID of b. A new string gets the ID that Len returned before.
 func (d *Dictionary) Intern(b []byte) uint32 {
-	d.reserve()
-	return d.intern(b, d.slotFor(b))
-}
-
-// InternAll appends the IDs of n strings to ids. It is quicker than Intern for each, because it
-// asks memory for many slots before it waits for any.
-func (d *Dictionary) InternAll(ids []uint32, n int, text func(i int) []byte) []uint32 {
-	var wanted [32]slot
-	for from := 0; from < n; from += len(wanted) {
-		d.reserve()
-		group := wanted[:min(len(wanted), n-from)]
-		for i := range group {
-			group[i] = d.slotFor(text(from + i))
-		}
-		slots, mask := d.slots, uint32(len(d.slots)-1)
-		for i := range group {
-			group[i].id = slots[group[i].hash&mask].id // the load is what matters; intern overwrites it
-		}
-		for i, want := range group {
-			d.reserve()
-			ids = append(ids, d.intern(text(from+i), want))
-		}
-	}
-	return ids
-}
-
-func (d *Dictionary) reserve() {
-	if 4*len(d.spans) >= 3*len(d.slots) {
+	if 5*len(d.cells) >= 4*len(d.slots) {
 		d.grow()
 	}
-}
-
-func (d *Dictionary) intern(b []byte, fresh slot) uint32 {
-	s := d.probe(b, fresh)
-	if s.id == 0 {
-		d.spans = append(d.spans, d.arena.Add(b))
-		fresh.id = uint32(len(d.spans))
-		*s = fresh
+	first := head(b)
+	h := hash(b, first, d.seed)
+	s := d.probe(b, first, h)
+	if *s == 0 {
+		if first >= long {
+			first = long | uint64(d.arena.Add(b))
+		}
+		*s = d.slotFor(len(d.cells), h)
+		d.cells = append(d.cells, cell{})
+		binary.LittleEndian.PutUint64(d.cells[len(d.cells)-1][:], first)
 	}
-	return s.id - 1
+	return d.idIn(*s)
 }
 
 func (d *Dictionary) grow() {
 	if d.slots == nil {
 		d.seed = rand.Uint64()
 	}
-	old := d.slots
-	d.slots = make([]slot, max(16, 2*len(old)))
+	d.slots = make([]uint32, max(16, 2*len(d.slots)))
 	mask := uint32(len(d.slots) - 1)
-	for _, s := range old {
-		if s.id != 0 {
-			at := s.hash & mask
-			for d.slots[at].id != 0 {
-				at = (at + 1) & mask
-			}
-			d.slots[at] = s
+	for id := range d.cells {
+		h := Hash(d.Bytes(uint32(id)), d.seed)
+		at := uint32(h>>32) & mask
+		for d.slots[at] != 0 {
+			at = (at + 1) & mask
 		}
+		d.slots[at] = d.slotFor(id, h)
 	}
 }
 
 // Len returns the number of strings.
-func (d *Dictionary) Len() int { return len(d.spans) }
+func (d *Dictionary) Len() int { return len(d.cells) }
 
 // Bytes returns the string with the given ID. It is read-only and stays valid for good.
-func (d *Dictionary) Bytes(id uint32) []byte { return d.arena.Bytes(d.spans[id]) }
+func (d *Dictionary) Bytes(id uint32) []byte {
+	c := &d.cells[id]
+	if n := c[headBytes]; n <= headBytes {
+		return c[:n:n]
+	}
+	return d.arena.Bytes(Span(c.word() &^ long))
+}
+
+// Short returns the string with the given ID as its first n bytes, if it has fewer than eight. Copying
+// the array needs no call, as copying a slice does.
+func (d *Dictionary) Short(id uint32) (text [8]byte, n int, ok bool) {
+	text = d.cells[id]
+	return text, int(text[headBytes]), text[headBytes] <= headBytes
+}

@@ -37,12 +37,11 @@ func TestDictionaryAndSortedAgreeWithAMap(t *testing.T) {
 				id = uint32(len(want))
 				want[string(b)] = id
 			}
-			intern := d.Intern
-			if round%2 == 0 {
-				intern = func(b []byte) uint32 { return d.InternAll(nil, 40, func(int) []byte { return b })[39] }
-			}
-			if got := intern(b); got != id || !bytes.Equal(d.Bytes(id), b) {
+			if got := d.Intern(b); got != id || !bytes.Equal(d.Bytes(id), b) {
 				t.Fatalf("Intern(%q) = %d, which reads back as %q; want %d", b, got, d.Bytes(got), id)
+			}
+			if text, n, ok := d.Short(id); ok != (len(b) < 8) || ok && !bytes.Equal(text[:n], b) {
+				t.Fatalf("Short gives %q, %d, %v for %q", text, n, ok, b)
 			}
 		}
 		sorted.Update(&d)

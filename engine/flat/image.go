@@ -9,7 +9,7 @@ func (a *Arena) Image(im *Image) {
 // Image writes or reads the dictionary.
 func (d *Dictionary) Image(im *Image) {
 	Slice(im, &d.slots)
-	Slice(im, &d.spans)
+	Slice(im, &d.cells)
 	d.arena.Image(im)
 	Value(im, &d.seed)
 }

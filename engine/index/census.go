@@ -17,6 +17,7 @@ type census struct {
 	generation uint64 // when the text figures were last counted
 	fields     []meter.FieldCensus
 	copies     map[uint64]int32 // of each distinct value, by a hash of it and its field
+	rows       unpacker
 }
 
 // Census counts what the live documents hold. The result is the caller's. After a write it takes
@@ -50,7 +51,7 @@ func (c *contents) uncount(doc uint32) {
 
 // tally adds a document's values to the census, or with a sign of -1 takes them out.
 func (c *contents) tally(doc uint32, sign int) {
-	c.walk(c.row(doc), func(f *schema.Field, value document.Value) {
+	c.walk(c.unpack(doc, nil, &c.census.rows), func(f *schema.Field, value document.Value) {
 		counts := &c.census.fields[f.ID]
 		counts.Values += sign
 		if f.Vector != nil || f.Type == schema.Complex {

@@ -56,9 +56,10 @@ func (r *Reader) Column(f *schema.Field) *Column {
 	}
 	if c := state.column; c.docs < len(r.docs) {
 		var text, normalized []byte
+		var rows unpacker
 		add := func(value document.Value) { c.add(f, value, &text, &normalized) }
 		for ; c.docs < len(r.docs); c.docs++ {
-			eachItem(r.row(uint32(c.docs)), f, add)
+			eachItem(r.unpack(uint32(c.docs), f, &rows), f, add)
 		}
 	}
 	return state.column

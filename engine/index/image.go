@@ -20,8 +20,7 @@ func (h Held) Image(im *flat.Image) {
 	flat.Value(im, &c.count)
 	c.keys.Image(im)
 	flat.Slice(im, &c.docOf)
-	c.rows.Image(im)
-	c.tokens.Image(im)
+	c.records.Image(im)
 	flat.Slice(im, &c.vectors)
 	flat.Value(im, &c.liveWeight)
 	flat.Value(im, &c.deadWeight)
@@ -74,9 +73,7 @@ func (t *Text) image(im *flat.Image) {
 func (l *postingLists) image(im *flat.Image) {
 	flat.Slice(im, &l.headers)
 	flat.Each(im, &l.pool, flat.Slice)
-	for i := range l.free {
-		flat.Slice(im, &l.free[i])
-	}
+	flat.Value(im, &l.free)
 	flat.Each(im, &l.long, func(im *flat.Image, long *longPostings) {
 		flat.Slice(im, &long.postings)
 		flat.Slice(im, &long.byShard)

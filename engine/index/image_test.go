@@ -17,6 +17,7 @@ var derivedFields = []string{
 	"index.Vectors.Store",                                                              // its own package checks it
 	"index.field.column", "index.field.scope", "index.Text.sorted", "index.Text.stats", // built on first use
 	"index.longPostings.peaks", "index.longPostings.peak", "index.longPostings.summed",
+	"index.census.rows", // scratch
 }
 
 // churn makes the same seeded uploads and deletions in each index.
@@ -25,7 +26,7 @@ func churn(t *testing.T, r *rand.Rand, n int, extra string, indexes ...*Index) {
 	docs := make([]string, n)
 	for i := range docs {
 		id := r.IntN(600)
-		text := fmt.Sprintf("common w%d x%d %s", r.IntN(20), r.IntN(500), strings.Repeat("again ", r.IntN(8)/7*300))
+		text := fmt.Sprintf("commonplace w%d x%d %s", r.IntN(20), r.IntN(500), strings.Repeat("again ", r.IntN(8)/7*300))
 		docs[i] = fmt.Sprintf(`{"id":"%d","text":"%s","n":%d,"v":[%d,1]%s}`, id, text, r.IntN(50), r.IntN(99), extra)
 		if r.IntN(10) == 0 {
 			docs[i] = fmt.Sprintf(`{"@search.action":"delete","id":"%d"}`, id)

@@ -44,8 +44,7 @@ type contents struct {
 
 	keys    flat.Dictionary
 	docOf   []uint32 // by key ID; noDoc if deleted
-	rows    flat.Arena
-	tokens  flat.Arena
+	records flat.Arena
 	vectors []vectorRef // of all documents, in order
 	fields  []*field    // by field ID
 	texts   []*Text     // by their own IDs
@@ -60,7 +59,7 @@ const noDoc = ^uint32(0)
 type entry struct {
 	key         uint32
 	firstVector uint32
-	row, tokens flat.Span
+	record      flat.Span
 }
 
 // field holds the structures of one schema field.

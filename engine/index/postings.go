@@ -1,6 +1,6 @@
 package index
 
-import "math/bits"
+import "slices"
 
 // Posting says that a document holds a term: the document's number above a byte for how often.
 // Postings therefore sort by document.
@@ -19,24 +19,27 @@ func (p Posting) Doc() uint32 { return uint32(p >> 8) }
 func (p Posting) Times() uint32 { return uint32(p & ManyTimes) }
 
 const (
-	longBits  = 7
-	longList  = 1 << longBits // a list with more postings leaves the pool
-	chunkBits = 16
+	longList  = 128 // a list with more postings leaves the pool
+	chunkBits = 14
 )
 
+// blockSizes are the capacities that a short list passes through.
+var blockSizes = [...]uint8{2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, longList}
+
 // postingLists keeps one contiguous, growing list for each term. Most terms are rare, so a single
-// posting lives in the list's header, and short lists share a pool in blocks of a power of two.
+// posting lives in the list's header, and short lists share a pool of blocks.
 type postingLists struct {
 	headers []listHeader
 	pool    [][]Posting
-	free    [longBits + 1][]uint32 // addresses of outgrown blocks, by the logarithm of their size
+	free    [len(blockSizes)]uint32 // by size: one more than the address of an outgrown block, which holds the same for the next
 	long    []longPostings
 }
 
 type listHeader struct {
 	at     [1]Posting // the only posting, an address in the pool, or an index into long
-	length uint32
-	last   uint32 // the document of the last posting, which spares the writer a look at the list
+	length uint8      // of a short list; more than longList for a long one
+	room   uint8      // what the list can hold before it must move
+	last   uint16     // the low bits of the last posting's document, which spare the writer a look at the list
 }
 
 // longPostings also counts its live documents by shard, which for short lists is done when asked.
@@ -54,15 +57,15 @@ func (l *postingLists) get(term uint32) []Posting {
 	case h.length > longList:
 		return l.long[h.at[0]].postings
 	case h.length > 1:
-		return l.block(uint32(h.at[0]), h.length)
+		return l.block(uint32(h.at[0]))[:h.length]
 	default:
 		return h.at[:h.length]
 	}
 }
 
-func (l *postingLists) block(address, length uint32) []Posting {
-	offset := address & (1<<chunkBits - 1)
-	return l.pool[address>>chunkBits][offset : offset+length]
+// block returns the pool from an address to the end of its chunk.
+func (l *postingLists) block(address uint32) []Posting {
+	return l.pool[address>>chunkBits][address&(1<<chunkBits-1):]
 }
 
 // counts returns a long list's live documents by shard, and nil for a short list.
@@ -73,47 +76,42 @@ func (l *postingLists) counts(term uint32) []int32 {
 	return nil
 }
 
-// push adds a posting to a short list. It reports whether the list has just become long.
-func (l *postingLists) push(term uint32, p Posting) (becameLong bool) {
-	h := &l.headers[term]
-	n := h.length
-	if n == 0 {
-		h.at[0], h.length = p, 1
-		return false
+// enlarge moves a short list that is full. It returns the list if that makes it a long one.
+func (l *postingLists) enlarge(term uint32) *longPostings {
+	h, old := &l.headers[term], l.get(term)
+	size := slices.Index(blockSizes[:], h.room)
+	address, moved := uint32(h.at[0]), Posting(len(l.long))
+	if h.room == longList {
+		l.long = append(l.long, longPostings{postings: slices.Clone(old)})
+	} else {
+		moved = Posting(l.allocate(size + 1))
+		copy(l.block(uint32(moved)), old)
 	}
-	if n&(n-1) == 0 { // the block is full
-		old, class := l.get(term), bits.TrailingZeros32(n)
-		if n > 1 {
-			l.free[class] = append(l.free[class], uint32(h.at[0]))
-		}
-		if n == longList {
-			l.long = append(l.long, longPostings{postings: append(append(make([]Posting, 0, 2*n), old...), p)})
-			h.at[0], h.length = Posting(len(l.long)-1), n+1
-			return true
-		}
-		address := l.allocate(class + 1)
-		copy(l.block(address, n), old)
-		h.at[0] = Posting(address)
+	if size >= 0 {
+		l.block(address)[0], l.free[size] = Posting(l.free[size]), address+1
 	}
-	h.length++
-	l.block(uint32(h.at[0]), n+1)[n] = p
-	return false
+	if h.at[0] = moved; h.room == longList {
+		h.length++
+		return &l.long[moved]
+	}
+	h.room = blockSizes[size+1]
+	return nil
 }
 
-func (l *postingLists) allocate(class int) uint32 {
-	if free := l.free[class]; len(free) > 0 {
-		l.free[class] = free[:len(free)-1]
-		return free[len(free)-1]
+func (l *postingLists) allocate(size int) uint32 {
+	if free := l.free[size]; free != 0 {
+		l.free[size] = uint32(l.block(free - 1)[0])
+		return free - 1
 	}
-	size := 1 << class
+	room := int(blockSizes[size])
 	switch n := len(l.pool); {
 	case n == 0:
 		l.pool = append(l.pool, nil) // the first chunk grows by append, so that a small index stays small
-	case len(l.pool[n-1])+size > 1<<chunkBits:
+	case len(l.pool[n-1])+room > 1<<chunkBits:
 		l.pool = append(l.pool, make([]Posting, 0, 1<<chunkBits))
 	}
 	last := len(l.pool) - 1
 	offset := len(l.pool[last])
-	l.pool[last] = append(l.pool[last], make([]Posting, size)...)
+	l.pool[last] = slices.Grow(l.pool[last], room)[:offset+room]
 	return uint32(last<<chunkBits | offset)
 }

@@ -49,21 +49,8 @@ func (r *Reader) Find(key string) (doc uint32, ok bool) { return r.find(key) }
 // Key returns a document's key, which stays valid after Close.
 func (r *Reader) Key(doc uint32) []byte { return r.keys.Bytes(r.docs[doc].key) }
 
-// Row returns a document's values without its vectors. It stays valid after Close.
-func (r *Reader) Row(doc uint32) document.Row { return r.row(doc) }
-
 // Doc returns a whole live document, which stays valid after Close.
 func (r *Reader) Doc(doc uint32) document.Doc { return r.doc(doc) }
-
-// AppendFields appends the selected fields of a document as the members of a JSON object.
-func (r *Reader) AppendFields(dst []byte, doc uint32, s *document.Selection) []byte {
-	return r.AppendRow(dst, doc, r.row(doc), s)
-}
-
-// AppendRow is AppendFields for a row that was derived from the document's own.
-func (r *Reader) AppendRow(dst []byte, doc uint32, row document.Row, s *document.Selection) []byte {
-	return s.Append(dst, row, func(i int) []float32 { return r.vector(r.vectorsOf(doc)[i]) })
-}
 
 // Text returns the inverted index of a searchable string field.
 func (r *Reader) Text(f *schema.Field) *Text { return r.fields[f.ID].text }
@@ -81,8 +68,6 @@ func (c *contents) find(key string) (uint32, bool) {
 	}
 	return c.docOf[id], c.docOf[id] != noDoc
 }
-
-func (c *contents) row(doc uint32) document.Row { return c.rows.Bytes(c.docs[doc].row) }
 
 func (c *contents) doc(doc uint32) document.Doc {
 	d := document.Doc{Row: c.row(doc)}

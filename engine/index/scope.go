@@ -37,7 +37,8 @@ func (r *Reader) Scope(f *schema.Field) *Scope {
 	}
 	s := state.scope
 	for len(s.starts) <= len(r.docs) {
-		eachValue(r.row(uint32(len(s.starts)-1)), f, func(collection document.Value) {
+		_, row := r.record(uint32(len(s.starts) - 1))
+		eachValue(row, f, func(collection document.Value) {
 			if collection != nil {
 				for range collection.Items(f) {
 					s.Parents = append(s.Parents, s.outer)

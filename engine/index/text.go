@@ -70,7 +70,7 @@ func (t *Text) Classes() []Class { return t.classes }
 // Documents returns the number of live documents that hold a term.
 func (t *Text) Documents(term uint32) int {
 	if t.owner.count == len(t.owner.docs) {
-		return int(t.lists.headers[term].length)
+		return len(t.lists.get(term))
 	}
 	var byShard [MaxShards]int32
 	return t.DocumentsByShard(term, byShard[:t.owner.shardCount])
@@ -99,27 +99,37 @@ func (t *Text) countLive(postings []Posting, byShard []int32) {
 	}
 }
 
-// add records one occurrence of a term in the newest document.
-func (t *Text) add(term, doc uint32, shard uint8) {
-	lists := &t.lists
-	if int(term) == len(lists.headers) {
-		lists.headers = append(lists.headers, listHeader{})
-	}
-	h := &lists.headers[term]
-	if h.length > 0 && h.last == doc {
-		t.addAgain(term, &lists.get(term)[h.length-1])
-		return
-	}
-	t.postings++
-	if h.last = doc; h.length > longList {
-		long := &lists.long[h.at[0]]
-		long.postings = append(long.postings, NewPosting(doc))
-		long.byShard[shard]++
-		h.length++
-	} else if lists.push(term, NewPosting(doc)) {
-		long := &lists.long[h.at[0]]
-		long.byShard = make([]int32, t.owner.shardCount)
-		t.countLive(long.postings, long.byShard)
+// add records an occurrence of each of the terms in the newest document.
+func (t *Text) add(terms []uint32, doc uint32, shard uint8) {
+	lists, posting := &t.lists, NewPosting(doc)
+	for _, term := range terms {
+		if int(term) == len(lists.headers) {
+			lists.headers = append(lists.headers, listHeader{at: [1]Posting{posting}, length: 1, room: 1, last: uint16(doc)})
+			t.postings++
+			continue
+		}
+		h := &lists.headers[term]
+		if h.last == uint16(doc) {
+			if list := lists.get(term); list[len(list)-1].Doc() == doc {
+				t.addAgain(term, &list[len(list)-1])
+				continue
+			}
+		}
+		t.postings++
+		if h.last = uint16(doc); h.length == h.room {
+			if long := lists.enlarge(term); long != nil {
+				long.byShard = make([]int32, t.owner.shardCount)
+				t.countLive(long.postings, long.byShard)
+			}
+		}
+		if h.length > longList {
+			long := &lists.long[h.at[0]]
+			long.postings = append(long.postings, posting)
+			long.byShard[shard]++
+		} else {
+			lists.block(uint32(h.at[0]))[h.length] = posting
+			h.length++
+		}
 	}
 }
 

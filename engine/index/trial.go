@@ -69,7 +69,7 @@ func (h Held) shared(t Trial) *contents {
 	c := h.now
 	next := &contents{
 		def: t.Definition, shardCount: c.shardCount, generation: c.generation, docs: c.docs, shards: c.shards, live: c.live, count: c.count,
-		keys: c.keys, docOf: c.docOf, rows: c.rows, tokens: c.tokens, vectors: c.vectors, fields: slices.Clone(c.fields), texts: c.texts,
+		keys: c.keys, docOf: c.docOf, records: c.records, vectors: c.vectors, fields: slices.Clone(c.fields), texts: c.texts,
 	}
 	recount := false
 	for id, f := range t.Definition.ByID {

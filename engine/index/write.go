@@ -158,12 +158,12 @@ func (c *contents) add(key string, row document.Row, s *writeScratch, work *mete
 
 	s.values = s.values[:0]
 	c.walk(row, func(f *schema.Field, value document.Value) {
-		s.queue(c.fields[f.ID], value)
+		s.queue(f, c.fields[f.ID], value)
 		meterValue(f, value, work)
 	})
 	work.Written++
 	work.Tokens += c.invert(doc, s)
-	c.docs = append(c.docs, entry{key: id, firstVector: uint32(len(c.vectors)), row: c.rows.Add(row), tokens: c.tokens.Add(s.record)})
+	c.docs = append(c.docs, entry{key: id, firstVector: uint32(len(c.vectors)), record: c.store(row, s)})
 	return doc
 }
 

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cuspsearch/cusp/engine/document"
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/engine/schema"
 )
@@ -76,7 +75,7 @@ type innerHit struct {
 // innerHits returns a document's found vectors in one collection, in the order of its items.
 func (x *run) innerHits(collection *schema.Field, doc uint32) (hits []innerHit) {
 	ordinal := 0
-	for item := range x.reader.Row(doc).Values(collection) {
+	for item := range x.reader.Values(doc, collection) {
 		for _, l := range x.lists {
 			if l.field == nil || l.field.Parent != collection || item.Row().Get(l.field) == nil {
 				continue
@@ -104,13 +103,13 @@ func (x *run) appendInnerHits(dst []byte, collection *schema.Field, doc uint32) 
 	return closeWith(dst, ']')
 }
 
-// rowOf returns a hit's values. Where select names a collection that a vector query searched, Azure
-// returns only the items that matched.
-func (x *run) rowOf(doc uint32) document.Row {
-	row := x.reader.Row(doc)
+// appendSelected appends a hit's values. Where select names a collection that a vector query searched,
+// Azure returns only the items that matched.
+func (x *run) appendSelected(dst []byte, doc uint32) []byte {
 	if list := strings.TrimSpace(x.req.Select); len(x.lists) == 0 || list == "" || list == "*" {
-		return row
+		return x.reader.AppendFields(dst, doc, x.selection)
 	}
+	row := x.reader.Row(doc)
 	for _, collection := range x.searchedCollections() {
 		if hits := x.innerHits(collection, doc); len(hits) > 0 {
 			row = row.KeepItems(collection, func(ordinal int) bool {
@@ -118,5 +117,5 @@ func (x *run) rowOf(doc uint32) document.Row {
 			})
 		}
 	}
-	return row
+	return x.reader.AppendRow(dst, doc, row, x.selection)
 }

@@ -117,7 +117,7 @@ func (x *run) fragments(h *highlighter, doc uint32) (found []fragment) {
 		tags = Tags{new("<em>"), new("</em>")}
 	}
 	var unescaped []byte
-	for value := range x.reader.Row(doc).Values(h.field) {
+	for value := range x.reader.Values(doc, h.field) {
 		text := value.Text(&unescaped)
 		x.work.HighlightBytes += len(text)
 		marks := h.find(h.field.IndexAnalyzer, text)

@@ -74,7 +74,7 @@ func (x *run) appendCoverage(dst []byte) []byte {
 // appendFields ends a hit's object with its selected fields, and counts them.
 func (x *run) appendFields(dst []byte, doc uint32) []byte {
 	before := len(dst) + 1
-	dst = x.reader.AppendRow(append(dst, ','), doc, x.rowOf(doc), x.selection)
+	dst = x.appendSelected(append(dst, ','), doc)
 	x.work.BytesReturned += len(dst) - before
 	return closeWith(dst, '}')
 }

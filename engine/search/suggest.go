@@ -93,7 +93,7 @@ func (x *typist) suggestionText(doc uint32) string {
 	token := func(i int) ([]byte, int32) { return tokens.Term(i), tokens.Items[i].Position }
 	for _, fuzzy := range slices.Compact([]bool{false, x.fuzzy}) {
 		for _, f := range x.fields {
-			for value := range x.reader.Row(doc).Values(f) {
+			for value := range x.reader.Values(doc, f) {
 				text := value.Text(&unescaped)
 				x.reader.Words(f).Analyzer().Analyze(text, &tokens)
 				var marks []span

@@ -1,0 +1,79 @@
+package index
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"github.com/cuspsearch/cusp/engine/document"
+	"github.com/cuspsearch/cusp/engine/flat"
+	"github.com/cuspsearch/cusp/engine/schema"
+)
+
+// A document's record is the size of its tokens as a uvarint, the tokens, and its row with recipes in place of text.
+
+// store keeps the record of the document that was just inverted.
+func (c *contents) store(row document.Row, s *writeScratch) flat.Span {
+	s.stored = append(binary.AppendUvarint(s.stored[:0], uint64(len(s.record))), s.record...)
+	s.stored = row.AppendEdited(s.stored, s.edits)
+	return c.records.Add(s.stored)
+}
+
+func (c *contents) record(doc uint32) (tokens []byte, packed document.Row) {
+	record := c.records.Bytes(c.docs[doc].record)
+	size, at := uvarint(record, 0)
+	return record[at : at+int(size)], record[at+int(size):]
+}
+
+// unpacker is the memory in which rows are made whole. Each row is valid until the next.
+type unpacker struct {
+	texts, row []byte
+	edits      []document.Edit
+}
+
+// unpack returns a document's row. If only is not nil, no other field may be read from it.
+func (c *contents) unpack(doc uint32, only *schema.Field, u *unpacker) document.Row {
+	tokens, row := c.record(doc)
+	if only != nil && !mayBePacked(only) {
+		return row
+	}
+	u.texts, u.edits = u.texts[:0], u.edits[:0]
+	for id, value := range row.All() {
+		if f := c.def.ByID[id]; (only == nil || only == f) && mayBePacked(f) && !value.IsQuoted() {
+			start := len(u.texts)
+			u.texts = c.appendText(u.texts, tokens, value)
+			u.edits = append(u.edits, document.Edit{ID: id, Value: u.texts[start:]})
+		}
+	}
+	if len(u.edits) == 0 {
+		return row
+	}
+	u.row = row.AppendEdited(u.row[:0], u.edits)
+	return u.row
+}
+
+func (c *contents) row(doc uint32) document.Row { return c.unpack(doc, nil, new(unpacker)) }
+
+// Row returns a document's values without its vectors. It stays valid after Close.
+func (r *Reader) Row(doc uint32) document.Row { return r.row(doc) }
+
+// Values yields the values of one field of a document, as Row's would, and is quicker.
+func (r *Reader) Values(doc uint32, f *schema.Field) iter.Seq[document.Value] {
+	return r.unpack(doc, f, new(unpacker)).Values(f)
+}
+
+// AppendFields appends the selected fields of a document as the members of a JSON object.
+func (r *Reader) AppendFields(dst []byte, doc uint32, s *document.Selection) []byte {
+	_, row := r.record(doc)
+	return r.AppendRow(dst, doc, row, s)
+}
+
+// AppendRow is AppendFields for a row that was derived from the document's own.
+func (r *Reader) AppendRow(dst []byte, doc uint32, row document.Row, s *document.Selection) []byte {
+	return s.Append(dst, row, document.Parts{
+		Vector: func(i int) []float32 { return r.vector(r.vectorsOf(doc)[i]) },
+		AppendText: func(dst []byte, recipe document.Value) []byte {
+			tokens, _ := r.record(doc)
+			return r.appendText(dst, tokens, recipe)
+		},
+	})
+}
