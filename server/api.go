@@ -69,26 +69,35 @@ func engineRequest(r *http.Request) rest.Request {
 	if !strings.HasPrefix(path, "/") {
 		path = r.URL.RequestURI()
 	}
+	path, _ = cutKey(path)
 	return rest.Request{Method: r.Method, Path: path, Header: header}
 }
 
 // admit checks the origin and the key, before any of the body is read.
 func (h *Handler) admit(ctx context.Context, w http.ResponseWriter, r *http.Request, req rest.Request) error {
-	if !foreignOrigin(r) {
-		return checkKey(r, h.Key)
+	if foreignOrigin(r) {
+		if rules, err := h.access(ctx, req); err != nil || !rules.Origin {
+			return originRefusal()
+		}
+		if r.Method == http.MethodOptions && r.ContentLength == 0 {
+			return nil // browsers send no key with a preflight
+		}
+		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin")) // so that the page can read a refusal too
 	}
-	if rules, err := h.access(ctx, req); err != nil || !rules.Origin {
-		return originRefusal()
+	who, err := h.authenticate(r)
+	if who != reader {
+		return err
 	}
-	if r.Method == http.MethodOptions && r.ContentLength == 0 {
-		return nil // browsers send no key with a preflight
+	rules, err := h.access(ctx, req)
+	if err == nil && !rules.QueryKey {
+		err = fault.New(http.StatusForbidden, "", "A query key can only query an index's documents. This request needs the admin key.")
 	}
-	w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin")) // so that the page can read a refusal too
-	return checkKey(r, h.Key)
+	return err
 }
 
 // access is the engine's rules for a request.
 type access struct {
+	QueryKey  bool `json:"queryKey"`
 	BodyLimit int  `json:"bodyLimit"`
 	Origin    bool `json:"origin"` // an index's corsOptions open the route to the request's origin
 }

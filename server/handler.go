@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/cuspsearch/cusp/engine/rest"
+	"github.com/cuspsearch/cusp/server/certificate"
 	"github.com/cuspsearch/cusp/server/site"
 )
 
@@ -15,18 +16,24 @@ type Engine interface {
 	Do(ctx context.Context, req rest.Request) rest.Response
 }
 
-// Handler serves an engine's API to whoever has the key, and the site to anyone on this machine.
+// CertificatePath is where anyone may fetch the certificate, which every TLS handshake shows anyway.
+const CertificatePath = "/certificate.pem"
+
+// Handler serves an engine's API to whoever has a key, and the site to anyone who can connect.
 type Handler struct {
-	Engine   Engine
-	Key      string // if empty, every request to the API is refused
-	Site     *site.Site
-	Selftest http.Handler // if set, it replaces the site's static selftest page
+	Engine      Engine
+	Key         string              // opens every route; an empty key opens none
+	QueryKey    string              // opens the routes that only read documents
+	Hosts       []string            // as in Reach
+	Certificate *certificate.Keeper // if set, it is served at CertificatePath
+	Site        *site.Site
+	Selftest    http.Handler // if set, it replaces the site's static selftest page
 }
 
 // ServeHTTP routes by hand, because http.ServeMux would redirect the //indexes that SDKs ask for.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	if err := checkHost(r); err != nil {
+	if err := checkHost(r, h.Hosts); err != nil {
 		write(w, rest.Failure(err))
 		return
 	}
@@ -48,6 +55,10 @@ func (h *Handler) public(r *http.Request) http.Handler {
 		return nil
 	case path == "/healthz":
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	case h.Certificate != nil && path == CertificatePath:
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			write(w, rest.Bytes(http.StatusOK, "application/x-pem-file", h.Certificate.PEM()))
+		})
 	case h.Selftest != nil && (path == "/selftest" || path == "/selftest.html"):
 		return h.Selftest
 	case path == "/" || h.Site.Has(path):

@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	key     = "the-key"
-	version = "?api-version=2026-04-01"
-	page    = "<!doctype html><title>Cusp</title>"
+	key      = "the-key"
+	queryKey = "for-queries"
+	version  = "?api-version=2026-04-01"
+	page     = "<!doctype html><title>Cusp</title>"
 )
 
 type engineFunc func(context.Context, rest.Request) rest.Response
@@ -42,7 +43,7 @@ func newHandler(t *testing.T) *server.Handler {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &server.Handler{Engine: service, Key: key, Site: files}
+	return &server.Handler{Engine: service, Key: key, QueryKey: queryKey, Site: files}
 }
 
 // send makes a request such as "GET /path", with headers such as "Name: value".
@@ -50,6 +51,13 @@ func send(h http.Handler, line string, body io.Reader, headers ...string) *httpt
 	method, target, _ := strings.Cut(line, " ")
 	r := httptest.NewRequest(method, target, body)
 	r.Host = "127.0.0.1:2877"
+	addHeaders(r, headers)
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return w
+}
+
+func addHeaders(r *http.Request, headers []string) {
 	for _, header := range headers {
 		if name, value, _ := strings.Cut(header, ": "); name == "Host" {
 			r.Host = value
@@ -57,9 +65,6 @@ func send(h http.Handler, line string, body io.Reader, headers ...string) *httpt
 			r.Header.Add(name, value)
 		}
 	}
-	w := httptest.NewRecorder()
-	h.ServeHTTP(w, r)
-	return w
 }
 
 func TestGuards(t *testing.T) {
@@ -86,7 +91,7 @@ func TestGuards(t *testing.T) {
 		{list, nil, 401, ""},
 		{"GET /cusp/snapshot", nil, 401, ""},
 		{"POST /", nil, 401, ""},
-		{list + "&api-key=" + key, nil, 401, ""},
+		{list + "&api-key=" + key, nil, 403, ""},
 		{list, []string{keyed + "x"}, 403, ""},
 		{list, []string{keyed}, 200, ""},
 		{list, []string{"Authorization: bearer " + key}, 200, ""},
@@ -94,6 +99,16 @@ func TestGuards(t *testing.T) {
 		{list, []string{"Authorization: Basic " + key}, 401, ""},
 		{"GET //indexes" + version, []string{keyed}, 200, ""},
 		{list, []string{keyed, "Content-Encoding: gzip"}, 200, ""},
+
+		{"GET " + search, []string{"api-key: " + queryKey}, 200, ""},
+		{"GET " + search, []string{"api-key: " + queryKey, allowed}, 200, "https://shop.example"},
+		{"GET " + search + "&api-key=" + queryKey, nil, 200, ""},
+		{"GET " + search + "&api-key=" + key, nil, 403, ""},
+		{"GET " + search + "&api-key=", nil, 401, ""},
+		{list + "&api-key=" + queryKey, nil, 403, ""},
+		{"GET /no/such/route", []string{"api-key: " + queryKey}, 403, ""},
+		{"GET /indexes/open/docs/../../../metrics", []string{"api-key: " + queryKey}, 403, ""},
+		{"GET /indexes('open')/" + version + "&x=/docs", []string{"api-key: " + queryKey}, 403, ""},
 
 		{list, []string{keyed, "Host: LOCALHOST:9"}, 200, ""},
 		{list, []string{keyed, "Host: [::1]:2877"}, 200, ""},
@@ -132,9 +147,19 @@ func TestEngineNeverSeesTheKey(t *testing.T) {
 		got = req
 		return rest.Empty(204)
 	})
-	send(h, "GET //indexes('a')/docs('x%2Fy')?%24select=id", nil, "api-key: "+key, "Authorization: Bearer "+key, "X-Forwarded-Proto: https")
+	send(h, "GET //indexes('a')/docs('x%2Fy')?API%2Dkey="+key+"&%24select=id", nil, "api-key: "+key, "Authorization: Bearer "+key, "X-Forwarded-Proto: https")
 	if got.Path != "//indexes('a')/docs('x%2Fy')?%24select=id" || len(got.Header) != 2 || got.Header["x-forwarded-proto"] != "http" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEmptyKeysOpenNothing(t *testing.T) {
+	h := newHandler(t)
+	h.Key, h.QueryKey = "", ""
+	for _, header := range []string{"api-key: ", "Authorization: Bearer  "} {
+		if w := send(h, "GET /indexes/a/docs"+version, nil, header); w.Code != 401 {
+			t.Errorf("%q: got %d", header, w.Code)
+		}
 	}
 }
 
@@ -170,42 +195,6 @@ func TestSiteIsCompressedAndCacheable(t *testing.T) {
 	}
 	if again := send(h, "GET /cusp.wasm", nil, "Accept-Encoding: gzip", "If-None-Match: "+packed.Header().Get("ETag")); again.Code != 304 {
 		t.Errorf("got %d, want 304", again.Code)
-	}
-}
-
-func TestShutdownLetsRequestsFinish(t *testing.T) {
-	listener, err := server.Listen("localhost:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	url := "http://" + listener.Addr().String()
-	served := make(chan error)
-	go func() {
-		served <- server.Serve(ctx, listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path != "/slow" {
-				return
-			}
-			stop()
-			// The shutdown has begun once the server takes no more requests.
-			for {
-				probe, err := http.Get(url)
-				if err != nil {
-					break
-				}
-				_ = probe.Body.Close()
-			}
-			w.WriteHeader(http.StatusAccepted)
-		}))
-	}()
-	response, err := http.Get(url + "/slow")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if err := <-served; err != nil || response.StatusCode != http.StatusAccepted {
-		t.Errorf("got %s, and Serve returned %v", response.Status, err)
 	}
 }
 

@@ -25,6 +25,9 @@ func (s *Service) Access(method, path string) Access {
 	return Access{QueryKey: match.Route.Query, BodyLimit: match.Route.BodyLimit()}
 }
 
+// Routes returns every route, so that a host can test its guards against each.
+func (s *Service) Routes() []*rest.Route { return s.router.Routes() }
+
 // AllowsOrigin reports whether a request from a foreign origin may pass: it is for a query route,
 // or is the preflight of one, and the index's corsOptions name the origin. A preflight carries no
 // key, and Do answers it. The request's body is not needed.

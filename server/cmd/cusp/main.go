@@ -17,6 +17,7 @@ import (
 // method may take a context.Context, which ends at an interrupt.
 type commands struct {
 	Serve      serveCommand      `cmd:"" help:"Serve Azure AI Search's REST API and the playground on this machine."`
+	Cert       certCommand       `cmd:"" help:"Print the certificate that clients of cusp serve must trust for HTTPS."`
 	Advise     adviseCommand     `cmd:"" help:"Find changes that lower the bill, each proven on your own data."`
 	Estimate   estimateCommand   `cmd:"" help:"Estimate the size of an index and its monthly bill on Serverless."`
 	Plan       planCommand       `cmd:"" help:"Simulate indexers against the daily runtime quota, and propose schedules."`

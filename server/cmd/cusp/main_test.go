@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 			env.Values[servers{}] = &servers{}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"serve": serve, "unserve": unserve, "http": call, "points": points},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"serve": serve, "unserve": unserve, "http": call, "points": points, "everyroute": everyRoute},
 	})
 }
 
@@ -47,7 +47,7 @@ type servers struct {
 	running *exec.Cmd
 }
 
-// serve FLAGS... starts cusp serve on a free port, prints its greeting, and sets $URL and $KEY from it.
+// serve FLAGS... starts cusp serve on a free port, prints its greeting, and sets $URL, $KEY and $QUERY_KEY from it.
 func serve(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := exec.Command("cusp", append([]string{"serve", "--addr", "127.0.0.1:0"}, args...)...)
 	cmd.Dir, cmd.Stderr = ts.MkAbs("."), os.Stderr
@@ -66,6 +66,8 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Setenv("URL", url)
 		} else if _, key, ok := strings.Cut(line, "API key: "); ok {
 			ts.Setenv("KEY", key)
+		} else if _, key, ok := strings.Cut(line, "Query key: "); ok {
+			ts.Setenv("QUERY_KEY", key)
 		} else if strings.Contains(line, "Ctrl+C") {
 			return
 		}

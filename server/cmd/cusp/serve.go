@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -22,12 +21,8 @@ import (
 	"github.com/cuspsearch/cusp/wasm/host"
 )
 
-// defaultAddress has the port that spells CUSP on a telephone.
-const defaultAddress = "127.0.0.1:2877"
-
 type serveCommand struct {
-	Addr   string `placeholder:"HOST:PORT" help:"Loopback address to listen on; port 0 picks a free one. Default: ${defaultAddress}, or a free port if that is taken."`
-	Key    string `env:"CUSP_KEY" placeholder:"KEY" help:"Key that requests must carry. Default: a generated one, shown at start."`
+	accessFlags
 	Data   string `xor:"storage" type:"path" placeholder:"DIR" help:"Folder that holds the data. Default: cusp in your user's data folder."`
 	Memory bool   `xor:"storage" help:"Keep the data in memory only."`
 	Engine string `enum:"native,wasm" default:"native" help:"Where the engine runs: native, or wasm for cusp.wasm in wazero."`
@@ -44,7 +39,8 @@ func (*serveCommand) Help() string {
 	return `Examples:
 
     cusp serve --memory
-    cusp serve --data ./search-data --addr 127.0.0.1:8080 --key my-key`
+    cusp serve --data ./search-data --addr 127.0.0.1:8080 --key my-key
+    cusp serve --addr 0.0.0.0:2877 --expose --allow-host search`
 }
 
 func (c *serveCommand) Run(ctx context.Context) (err error) {
@@ -61,7 +57,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	// Listening comes first, so that a bad address leaves no data folder behind.
-	listener, err := c.listen()
+	reach, listener, err := c.listen()
 	if err != nil {
 		return err
 	}
@@ -78,11 +74,11 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 
 	compile := sync.OnceValues(func() (*host.Module, error) { return c.compile(ctx) })
-	handler := &server.Handler{Selftest: selftest.Handler(compile)}
+	handler := &server.Handler{Hosts: reach.Hosts, Selftest: selftest.Handler(compile)}
 	if handler.Site, err = site.Embedded(); err != nil {
 		return err
 	}
-	if handler.Key, err = c.key(); err != nil {
+	if err := c.guard(handler, c.Data); err != nil {
 		return err
 	}
 	sources := source.New(sender, c.SourceRoot)
@@ -113,31 +109,32 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	defer watchAlerts(ctx, handler.Engine)()
 	stopLedger := server.KeepLedger(ctx, handler.Engine)
 	stopIndexers := server.RunIndexers(ctx, handler.Engine)
-	c.announce(listener.Addr(), handler.Key)
+	fmt.Printf("%s  Data:    %s\n  Engine:  %s, tier %s\nOpen the first URL for the playground. Press Ctrl+C to stop.\n",
+		c.greeting(handler, reach, listener.Addr(), c.Data), cmp.Or(c.Data, "in memory only"), c.Engine, c.Tier)
+	listener = server.WithTLS(listener, handler.Certificate.Config())
 	return errors.Join(server.Serve(ctx, listener, handler), stopIndexers(), stopLedger())
 }
 
-func (c *serveCommand) listen() (net.Listener, error) {
-	listener, err := server.Listen(cmp.Or(c.Addr, defaultAddress))
-	if err != nil && c.Addr == "" {
-		fmt.Fprintln(os.Stderr, "The usual port is taken, so Cusp uses a free one.")
-		return server.Listen("127.0.0.1:0")
-	}
-	return listener, err
-}
-
-func (c *serveCommand) openData() (*disk.Store, error) {
-	if c.Data == "" {
-		base, err := userDataFolder()
-		if err != nil {
-			return nil, fmt.Errorf("there is no folder for the data (%w): give --data or --memory", err)
-		}
-		c.Data = filepath.Join(base, "cusp")
+func (c *serveCommand) openData() (_ *disk.Store, err error) {
+	if c.Data, err = dataFolder(c.Data); err != nil {
+		return nil, err
 	}
 	if err := c.keepOut(c.Data); err != nil {
 		return nil, err
 	}
 	return disk.Open(c.Data)
+}
+
+// dataFolder returns the folder that --data gave, or else the default one.
+func dataFolder(given string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	base, err := userDataFolder()
+	if err != nil {
+		return "", fmt.Errorf("there is no folder for the data (%w): give --data or --memory", err)
+	}
+	return filepath.Join(base, "cusp"), nil
 }
 
 func userDataFolder() (string, error) {
@@ -149,22 +146,4 @@ func userDataFolder() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "share"), err
-}
-
-func (c *serveCommand) key() (string, error) {
-	switch {
-	case c.Key != "":
-		return c.Key, nil
-	case c.Memory:
-		return server.NewKey(), nil
-	}
-	return server.StoredKey(c.Data)
-}
-
-func (c *serveCommand) announce(address net.Addr, key string) {
-	if c.Key != "" {
-		key = "the one you gave" // it may be a secret, and this output may be a log
-	}
-	fmt.Printf("Cusp is running at http://%s\n  API key: %s\n  Data:    %s\n  Engine:  %s, tier %s\nOpen the URL for the playground. Press Ctrl+C to stop.\n",
-		address, key, cmp.Or(c.Data, "in memory only"), c.Engine, c.Tier)
 }
