@@ -12,12 +12,16 @@ func (g *graph) add() {
 		return
 	}
 	if g.entry != Gone {
-		w, probe := &g.writer, g.space.rows.row(node)
 		top := int(min(g.levels[node], g.levels[g.entry]))
-		g.descend(w, probe, top)
+		p := g.roughProbe(node)
+		g.descend(&g.writer, p, top)
 		for level := top; level >= 0; level-- {
-			g.explore(w, probe, level, g.efConstruction)
-			g.connect(node, level)
+			g.explore(&g.writer, p, level, g.efConstruction)
+			if g.sharpen(&p, node, level) {
+				g.descend(&g.writer, p, level)
+				g.explore(&g.writer, p, level, g.efConstruction)
+			}
+			g.connect(p.in, node, level)
 		}
 	}
 	g.offerEntry(node)
@@ -77,11 +81,11 @@ func hashRow(row []uint64) uint64 {
 }
 
 // connect links a node, both ways, with those in the writer's pool that lie in different directions from it.
-func (g *graph) connect(node uint32, level int) {
+func (g *graph) connect(in *space, node uint32, level int) {
 	w := &g.writer
 	chosen := g.neighbors[:0]
 	for _, c := range w.pool {
-		if c.slot() != node && !g.covered(c, chosen) {
+		if c.slot() != node && !g.covered(in, c, chosen) {
 			if chosen = append(chosen, c); len(chosen) == g.degree {
 				break
 			}
@@ -98,17 +102,17 @@ func (g *graph) connect(node uint32, level int) {
 	}
 	g.neighbors = chosen
 	for _, c := range chosen {
-		g.offerLink(node, c.slot(), level)
-		g.offerLink(c.slot(), node, level)
+		g.offerLink(in, node, c.slot(), level)
+		g.offerLink(in, c.slot(), node, level)
 	}
 }
 
 // covered reports whether one of the chosen, which are all nearer than c, leads to c.
-func (g *graph) covered(c candidate, chosen []candidate) bool {
-	w, probe := &g.writer, g.space.rows.row(c.slot())
+func (g *graph) covered(in *space, c candidate, chosen []candidate) bool {
+	w, p := &g.writer, in.probe(c.slot())
 	for four := range slices.Chunk(chosen, 4) {
 		w.setBatch(four)
-		for i, between := range w.measure(g.space, probe) {
+		for i, between := range w.measure(p) {
 			if covers(four[i], c, between) {
 				return true
 			}
@@ -125,7 +129,7 @@ func covers(near, far, between candidate) bool {
 
 // offerLink adds a link if it is better than the worst that the node has: redundant links go first, then
 // the longest. A link that is among the last to its target stays, since no search could find that without one.
-func (g *graph) offerLink(from, to uint32, level int) {
+func (g *graph) offerLink(in *space, from, to uint32, level int) {
 	links, redundant := g.links(from, level)
 	if slices.Contains(links, to) {
 		return
@@ -137,13 +141,13 @@ func (g *graph) offerLink(from, to uint32, level int) {
 	var lengths [65]candidate
 	w := &g.writer
 	w.batch = append(append(w.batch[:0], links[:used]...), to)
-	copy(lengths[:], w.measure(g.space, g.space.rows.row(from)))
+	copy(lengths[:], w.measure(in.probe(from)))
 	offered := lengths[used]
 
 	w.batch = w.batch[:used]
 	var offeredIsRedundant bool
 	var displaced uint64
-	for i, between := range w.measure(g.space, g.space.rows.row(to)) {
+	for i, between := range w.measure(in.probe(to)) {
 		if lengths[i] > offered {
 			displaced |= uint64(oneIf(covers(offered, lengths[i], between))) << i
 		} else if *redundant>>i&1 == 0 && covers(lengths[i], offered, between) {

@@ -13,6 +13,11 @@ type codec interface {
 	encode(row []uint64, v []float32)
 	// measure sets out[i] to slots[i] with its distance from probe. The count is a multiple of four.
 	measure(probe []uint64, rows *table, slots []uint32, out []candidate)
+}
+
+// A scoringCodec is a form that answers may come from.
+type scoringCodec interface {
+	codec
 	// similarity returns Azure's vectorSimilarity for two rows.
 	similarity(probe, row []uint64) float64
 }

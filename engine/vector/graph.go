@@ -25,6 +25,7 @@ type graph struct {
 	nextTwin  []uint32          // by slot: another with an equal row, or Gone
 	nodeOf    map[uint64]uint32 // by the hash of a row
 	entry     uint32            // a node on the top level
+	doubts    uint8             // a bit for each of the latest tries of sketches, set if they were too rough
 	writer    scratch
 	neighbors []candidate // the writer's choice of links
 }
@@ -60,19 +61,19 @@ func (g *graph) links(node uint32, level int) (links []uint32, redundant *uint64
 // cluster more often.
 const upperWidth = 4
 
-// search returns up to ef nodes near probe, nearest first.
-func (g *graph) search(w *scratch, probe []uint64, ef int) []candidate {
-	g.descend(w, probe, 0)
-	g.explore(w, probe, 0, ef)
+// search returns up to ef nodes near p, nearest first.
+func (g *graph) search(w *scratch, p probe, ef int) []candidate {
+	g.descend(w, p, 0)
+	g.explore(w, p, 0, ef)
 	return w.pool
 }
 
 // descend fills w.pool with the places from which to explore a level.
-func (g *graph) descend(w *scratch, probe []uint64, level int) {
+func (g *graph) descend(w *scratch, p probe, level int) {
 	w.batch = append(w.batch[:0], g.entry)
-	w.pool = append(w.pool[:0], w.measure(g.space, probe)...)
+	w.pool = append(w.pool[:0], w.measure(p)...)
 	for above := int(g.levels[g.entry]); above > level; above-- {
-		g.explore(w, probe, above, upperWidth)
+		g.explore(w, p, above, upperWidth)
 	}
 }
 
@@ -80,7 +81,7 @@ func (g *graph) descend(w *scratch, probe []uint64, level int) {
 const expanded candidate = 1
 
 // explore improves w.pool on one level, until it has followed the links of the ef nearest nodes it knows.
-func (g *graph) explore(w *scratch, probe []uint64, level, ef int) {
+func (g *graph) explore(w *scratch, p probe, level, ef int) {
 	w.newEpoch(g.slots())
 	pool := slices.Grow(w.pool[:min(len(w.pool), ef)], ef)
 	for _, c := range pool {
@@ -103,7 +104,7 @@ func (g *graph) explore(w *scratch, probe []uint64, level, ef int) {
 			limit = pool[ef-1]
 		}
 		var first int
-		pool, first = merge(pool, below(w.measure(g.space, probe), limit), ef)
+		pool, first = merge(pool, below(w.measure(p), limit), ef)
 		next = min(next, first)
 	}
 	for i := range pool {

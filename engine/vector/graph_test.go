@@ -168,16 +168,20 @@ func TestReadersShareAStore(t *testing.T) {
 // The same figure must come out with SIMD and without, natively and as WebAssembly.
 func TestAnswersAreTheSameOnEveryHost(t *testing.T) {
 	var words []uint64
-	for i := range 6 {
-		c := newClusters(24)
-		s := c.fill(New(small(Config{Metric: Metric(i % 3), Quantization: Quantization(i / 2)})), 4000)
+	for i := range 9 {
+		config := small(Config{Metric: Metric(i % 3), Quantization: Quantization(i / 2 % 3)})
+		if i >= 6 {
+			config.Dimensions, config.Quantization = sketchFrom+5, NoQuantization
+		}
+		c := newClusters(config.Dimensions)
+		s := c.fill(NewWalked(config), 2000)
 		words = append(words, s.graph.base.chunks[0]...)
 		best, _ := s.Search(Query{Vector: c.draw(), K: 20})
 		for _, n := range best {
 			words = append(words, uint64(n.Slot), uint64(math.Float32bits(n.Score)), math.Float64bits(n.Similarity))
 		}
 	}
-	if got, want := hashRow(words), uint64(0xdc36e74e2ad53864); got != want {
+	if got, want := hashRow(words), uint64(0xb417be702a7777ed); got != want {
 		t.Errorf("graphs and answers hash to %#x, want %#x", got, want)
 	}
 }

@@ -34,4 +34,5 @@ func (g *graph) image(im *flat.Image) {
 	flat.Slice(im, &g.nextTwin)
 	flat.Map(im, &g.nodeOf)
 	flat.Value(im, &g.entry)
+	flat.Value(im, &g.doubts)
 }

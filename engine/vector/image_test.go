@@ -26,6 +26,7 @@ func TestImageCarriesAStore(t *testing.T) {
 		grow := func(stores ...*Store) {
 			for range 200 {
 				v, gone := gaussian(r, c.Dimensions), r.Uint32()
+				v[0] += float32(1000 * (i & 2)) // too wild for sketches
 				for _, s := range stores {
 					s.Add(v)
 					if gone%4 == 0 {

@@ -57,18 +57,36 @@ func acrossInts(x archsimd.Int32x4) int32 {
 	return x.GetElem(0) + x.GetElem(1) + x.GetElem(2) + x.GetElem(3)
 }
 
+// wholeSum puts together sums that were kept in 16 bits twice over: wrapped around, and without the low
+// byte of each term. The low bytes of 256 terms add up to less than 1<<16, so the first gives them exactly.
+func wholeSum(wrapped, coarse archsimd.Int16x8) int32 {
+	low := wrapped.Sub(coarse.ShiftAllLeft(8)).ToBits()
+	pairs := low.ReshapeToUint32s()
+	lows := pairs.ShiftAllLeft(16).ShiftAllRight(16).Add(pairs.ShiftAllRight(16)).BitsToInt32()
+	return acrossInts(addPairs(coarse).ShiftAllLeft(8).Add(lows))
+}
+
+// byteDots stays in 16-bit lanes, as no instruction here multiplies and widens in one step.
 func byteDots(q, a, b, c, d unsafe.Pointer, size int) (ra, rb, rc, rd int32) {
-	var sa, sb, sc, sd archsimd.Int32x4
+	if size > 256*16 {
+		return each(plainByteDot, q, a, b, c, d, size)
+	}
+	var wa, wb, wc, wd, ca, cb, cc, cd archsimd.Int16x8
 	for i := 0; i < size; i += 16 {
 		x0, x1 := splitBytes(q, i)
-		y0, y1 := splitBytes(a, i)
-		sa = sa.Add(addPairs(x0.Mul(y0).Add(x1.Mul(y1))))
+		var y0, y1, terms archsimd.Int16x8
+		y0, y1 = splitBytes(a, i)
+		terms = x0.Mul(y0).Add(x1.Mul(y1))
+		wa, ca = wa.Add(terms), ca.Add(terms.ShiftAllRight(8))
 		y0, y1 = splitBytes(b, i)
-		sb = sb.Add(addPairs(x0.Mul(y0).Add(x1.Mul(y1))))
+		terms = x0.Mul(y0).Add(x1.Mul(y1))
+		wb, cb = wb.Add(terms), cb.Add(terms.ShiftAllRight(8))
 		y0, y1 = splitBytes(c, i)
-		sc = sc.Add(addPairs(x0.Mul(y0).Add(x1.Mul(y1))))
+		terms = x0.Mul(y0).Add(x1.Mul(y1))
+		wc, cc = wc.Add(terms), cc.Add(terms.ShiftAllRight(8))
 		y0, y1 = splitBytes(d, i)
-		sd = sd.Add(addPairs(x0.Mul(y0).Add(x1.Mul(y1))))
+		terms = x0.Mul(y0).Add(x1.Mul(y1))
+		wd, cd = wd.Add(terms), cd.Add(terms.ShiftAllRight(8))
 	}
-	return acrossInts(sa), acrossInts(sb), acrossInts(sc), acrossInts(sd)
+	return wholeSum(wa, ca), wholeSum(wb, cb), wholeSum(wc, cc), wholeSum(wd, cd)
 }

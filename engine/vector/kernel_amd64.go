@@ -11,8 +11,8 @@ func floats8(row unsafe.Pointer, offset int) archsimd.Float32x8 {
 	return archsimd.LoadFloat32x8Array((*[8]float32)(unsafe.Add(row, offset)))
 }
 
-func widened16(row unsafe.Pointer, offset int) archsimd.Int16x16 {
-	return archsimd.LoadInt8x16Array((*[16]int8)(unsafe.Add(row, offset))).ExtendToInt16()
+func bytes32(row unsafe.Pointer, offset int) archsimd.Int8x32 {
+	return archsimd.LoadInt8x32Array((*[32]int8)(unsafe.Add(row, offset)))
 }
 
 func fold(x archsimd.Float32x8) archsimd.Float32x4 { return x.GetLo().Add(x.GetHi()) }
@@ -58,12 +58,15 @@ func byteDots(q, a, b, c, d unsafe.Pointer, size int) (ra, rb, rc, rd int32) {
 		return each(plainByteDot, q, a, b, c, d, size)
 	}
 	var sa, sb, sc, sd archsimd.Int32x8
-	for i := 0; i < size; i += 16 {
-		x := widened16(q, i)
-		sa = sa.Add(x.DotProductPairs(widened16(a, i)))
-		sb = sb.Add(x.DotProductPairs(widened16(b, i)))
-		sc = sc.Add(x.DotProductPairs(widened16(c, i)))
-		sd = sd.Add(x.DotProductPairs(widened16(d, i)))
+	ones := archsimd.BroadcastInt16x16(1)
+	for i := 0; i < size; i += blockBytes {
+		// The instruction wants one side unsigned, so the signs of q move to the other.
+		x := bytes32(q, i)
+		sizes := x.Abs().ToBits()
+		sa = sa.Add(sizes.DotProductPairsSaturated(bytes32(a, i).MulSign(x)).DotProductPairs(ones))
+		sb = sb.Add(sizes.DotProductPairsSaturated(bytes32(b, i).MulSign(x)).DotProductPairs(ones))
+		sc = sc.Add(sizes.DotProductPairsSaturated(bytes32(c, i).MulSign(x)).DotProductPairs(ones))
+		sd = sd.Add(sizes.DotProductPairsSaturated(bytes32(d, i).MulSign(x)).DotProductPairs(ones))
 	}
 	var sums [4]int32
 	foldInts(sa).ConcatAddPairs(foldInts(sb)).ConcatAddPairs(foldInts(sc).ConcatAddPairs(foldInts(sd))).StoreArray(&sums)

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"unsafe"
 )
@@ -20,6 +21,10 @@ func TestKernelsMatchTheirPlainTwinsBitForBit(t *testing.T) {
 		}
 		agree(t, "dots", dots, plainDot, floats, size)
 		agree(t, "squaredDistances", squaredDistances, plainSquaredDistance, floats, size)
+		agree(t, "byteDots", byteDots, plainByteDot, bytes, size)
+		for i, code := range []int8{127, 127, -127, 1, -1} { // the largest sums, and the largest low bytes
+			bytes[i] = unsafe.Pointer(&slices.Repeat([]int8{code}, size)[0])
+		}
 		agree(t, "byteDots", byteDots, plainByteDot, bytes, size)
 	}
 }

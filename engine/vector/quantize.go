@@ -42,19 +42,38 @@ func (b *byteCodec) trailer(row unsafe.Pointer) *byteTrailer {
 }
 
 func (b *byteCodec) encode(row []uint64, v []float32) {
-	v = v[:b.length]
-	step := float64(largest(v)) / math.MaxInt8
+	step, squares, _ := quantize(row, v[:b.length], b.size)
+	*b.trailer(address(row)) = byteTrailer{step: step, squares: squares * (step * step)}
+}
+
+// quantize writes v as signed bytes at the start of a row of zeros. It returns what one unit stands for,
+// and in those units the squared lengths of the bytes and of what rounding lost.
+func quantize(row []uint64, v []float32, size int) (step, squares, lost float64) {
+	step = float64(largest(v)) / math.MaxInt8
 	if step == 0 {
-		return
+		return 0, 0, 0
 	}
-	const rounder = 3 << 51 // adding it leaves the nearest integer in a float64's low bits
 	code, perStep := view[int8](row, len(v)), 1/step
-	for i, x := range v {
-		code[i] = int8(math.Float64bits(float64(float64(x)*perStep) + rounder))
+	whole := len(v) &^ 3
+	for i := 0; i < whole; i += 4 {
+		x, c := (*[4]float32)(v[i:]), (*[4]int8)(code[i:])
+		lost += (round(&c[0], x[0], perStep) + round(&c[1], x[1], perStep)) + (round(&c[2], x[2], perStep) + round(&c[3], x[3], perStep))
+	}
+	for i := whole; i < len(v); i++ {
+		lost += round(&code[i], v[i], perStep)
 	}
 	p := address(row)
-	squares, _, _, _ := byteDots(p, p, p, p, p, b.size)
-	*b.trailer(p) = byteTrailer{step: step, squares: float64(squares) * (step * step)}
+	sum, _, _, _ := byteDots(p, p, p, p, p, size)
+	return step, float64(sum), lost
+}
+
+// round sets code to the integer nearest x*scale, and returns the square of the difference.
+func round(code *int8, x float32, scale float64) float64 {
+	const rounder = 3 << 51 // adding it leaves the nearest integer in a float64's low bits
+	scaled := float64(float64(x) * scale)
+	rounded := scaled + rounder
+	*code = int8(math.Float64bits(rounded))
+	return squared64(rounded - rounder - scaled)
 }
 
 func (b *byteCodec) measure(probe []uint64, rows *table, slots []uint32, out []candidate) {

@@ -73,8 +73,17 @@ func (g *graph) inherit(old *graph, node uint32, level int, heirs []uint32) (dam
 // mend reconnects the heir of a node in old. A narrow search is enough, as it starts from the node's
 // former surroundings.
 func (g *graph) mend(old *graph, node uint32, level int, heirs []uint32) {
-	w, probe := &g.writer, g.space.rows.row(heirs[node])
-	g.descend(w, probe, level)
+	p := g.roughProbe(heirs[node])
+	g.exploreAround(p, old, node, level, heirs)
+	if g.sharpen(&p, heirs[node], level) {
+		g.exploreAround(p, old, node, level, heirs)
+	}
+	g.connect(p.in, heirs[node], level)
+}
+
+func (g *graph) exploreAround(p probe, old *graph, node uint32, level int, heirs []uint32) {
+	w := &g.writer
+	g.descend(w, p, level)
 	w.batch = w.batch[:0]
 	links, _ := old.links(node, level)
 	for _, link := range links {
@@ -88,9 +97,8 @@ func (g *graph) mend(old *graph, node uint32, level int, heirs []uint32) {
 			}
 		}
 	}
-	w.pool = append(w.pool, w.measure(g.space, probe)...)
+	w.pool = append(w.pool, w.measure(p)...)
 	slices.Sort(w.pool)
 	w.pool = slices.Compact(w.pool)
-	g.explore(w, probe, level, max(g.efConstruction/4, g.degree))
-	g.connect(heirs[node], level)
+	g.explore(w, p, level, max(g.efConstruction/4, g.degree))
 }

@@ -13,21 +13,27 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // scratch is the working memory of one search.
 type scratch struct {
-	probe    []uint64
-	sketch   []uint64 // of the probe
+	query    []uint64
+	sketch   []uint64 // of the query
 	ordered  []uint32 // a scan's batch, before it is dealt
 	allowed  flat.Bitset
 	batch    []uint32
 	measured []candidate
 	best     shortlist
 	pool     []candidate // of a graph search, nearest first
+	passed   []candidate // those of the pool that a filter allows
 	seen     []uint8     // by slot: the epoch of the last graph search that came by
 	epoch    uint8
 }
 
-func (w *scratch) encode(in *space, v []float32) []uint64 {
-	w.probe = in.encoded(w.probe, v)
-	return w.probe
+// encode returns v as a probe of the space, and of its sketches. Without those, the two are the same.
+func (w *scratch) encode(in *space, v []float32) (exact, rough probe) {
+	w.query = in.encoded(w.query, v)
+	if exact = (probe{in, w.query}); in.sketch == nil {
+		return exact, exact
+	}
+	w.sketch = in.sketch.encoded(w.sketch, v)
+	return exact, probe{in.sketch, w.sketch}
 }
 
 // encoded returns v as a row, in the memory of buffer if that has room.
@@ -44,57 +50,68 @@ func (w *scratch) setBatch(found []candidate) {
 	}
 }
 
-// measure returns the slots in w.batch with their distances from probe. The next call overwrites them.
-func (w *scratch) measure(in *space, probe []uint64) []candidate {
+// paddedBatch returns w.batch, with its last slot repeated up to a multiple of four.
+func (w *scratch) paddedBatch() []uint32 {
 	n := len(w.batch)
-	if n == 0 {
-		return nil
+	if n&3 == 0 {
+		return w.batch
 	}
 	last := w.batch[n-1]
-	w.batch = append(w.batch, last, last, last)
-	padded := w.batch[:(n+3)&^3]
-	w.batch = w.batch[:n]
-	if len(w.measured) < len(padded) {
-		w.measured = make([]candidate, cap(w.batch))
-	}
-	in.codec.measure(probe, &in.rows, padded, w.measured)
-	return w.measured[:n]
+	w.batch = append(w.batch, last, last, last)[:n]
+	return w.batch[:(n+3)&^3]
 }
 
-// remeasure returns found by distance from probe, nearest first.
-func (w *scratch) remeasure(in *space, probe []uint64, found []candidate) []candidate {
+// measure returns the slots in w.batch with their distances from p. The next call overwrites them.
+func (w *scratch) measure(p probe) []candidate {
+	padded := w.paddedBatch()
+	if len(w.measured) < len(padded) {
+		w.measured = make([]candidate, cap(padded))
+	}
+	p.in.codec.measure(p.row, &p.in.rows, padded, w.measured)
+	return w.measured[:len(w.batch)]
+}
+
+// remeasure returns found by distance from p, nearest first.
+func (w *scratch) remeasure(p probe, found []candidate) []candidate {
 	w.setBatch(found)
-	found = w.measure(in, probe)
+	found = w.measure(p)
 	slices.Sort(found)
 	return found
 }
 
-// scan returns the want nearest of the allowed slots, exactly. probe is v, encoded.
-func (w *scratch) scan(in *space, v []float32, probe []uint64, want int, allowed flat.Bitset) []candidate {
+// scan returns the want nearest of the allowed slots, exactly.
+func (w *scratch) scan(exact, rough probe, want int, allowed flat.Bitset) []candidate {
 	w.best.reset(want)
-	if in.sketch != nil {
-		w.sketch = in.sketch.encoded(w.sketch, v)
-	}
+	sketches, _ := rough.in.codec.(*sketchCodec)
 	resting := 0 // batches until sketches are tried again
-	for word := 0; word < len(allowed); resting-- {
-		word = w.fillBatch(allowed, word)
-		if n := len(w.batch); in.sketch != nil && resting <= 0 && w.best.limit != noLimit {
-			w.setBatch(below(w.measure(in.sketch, w.sketch), w.best.limit))
-			if 2*len(w.batch) > n { // these vectors are too alike for their sketches to tell apart
+	// Early batches are small, as the limit that sifts the next one is still falling fast.
+	for word, goal := 0, 32; word < len(allowed); resting, goal = resting-1, min(2*goal, batchSlots) {
+		word = w.fillBatch(allowed, word, goal)
+		if n := len(w.batch); sketches != nil && resting <= 0 && w.best.limit != noLimit {
+			sketches.sift(w, rough.row, &rough.in.rows, w.best.limit)
+			if goal == batchSlots && 2*len(w.batch) > n { // these vectors are too alike for their sketches to tell apart
 				resting = 4
 			}
 		}
-		for _, c := range below(w.measure(in, probe), w.best.limit) {
-			w.best.offer(c)
-		}
+		w.best.offerAll(w.measure(exact))
 	}
 	return w.best.sorted()
 }
 
-// fillBatch takes a few hundred slots from the set, starting at a word, and returns the word after them.
+// batchSlots is about how many slots a scan takes at a time.
+const batchSlots = 4 * 64
+
+// fillBatch takes about goal slots from the set, starting at a word, and returns the word after them.
 // It deals them so that each of a kernel's four rows runs through memory in order, which processors prefetch.
-func (w *scratch) fillBatch(set flat.Bitset, word int) int {
-	const goal = 256
+func (w *scratch) fillBatch(set flat.Bitset, word, goal int) int {
+	if rest := set[word:]; goal == batchSlots && len(rest) >= 4 && ^(rest[0]&rest[1]&rest[2]&rest[3]) == 0 {
+		w.batch = slices.Grow(w.batch[:0], batchSlots)[:batchSlots]
+		for i, slot := 0, uint32(word<<6); i < batchSlots; i, slot = i+4, slot+1 {
+			four := (*[4]uint32)(w.batch[i:])
+			four[0], four[1], four[2], four[3] = slot, slot+64, slot+128, slot+192
+		}
+		return word + 4
+	}
 	slots := slices.Grow(w.ordered[:0], goal+64)
 	for ; word < len(set) && len(slots) < goal; word++ {
 		for members := set[word]; members != 0; members &= members - 1 {
@@ -140,9 +157,23 @@ func (l *shortlist) offer(c candidate) {
 	}
 }
 
+func (l *shortlist) offerAll(found []candidate) {
+	for _, c := range below(found, l.limit) {
+		l.offer(c)
+	}
+}
+
+// tighten returns the limit, made as near as the items allow.
+func (l *shortlist) tighten() candidate {
+	if len(l.items) >= l.size {
+		l.limit = l.sorted()[l.size-1]
+	}
+	return l.limit
+}
+
 func (l *shortlist) keep(c candidate) {
 	if l.items = append(l.items, c); len(l.items) >= 2*l.size {
-		l.limit = l.sorted()[l.size-1]
+		l.tighten()
 	}
 }
 

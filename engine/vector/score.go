@@ -41,10 +41,13 @@ func (m Metric) similarity(dot, aa, bb float64) float64 {
 	}
 }
 
+// hugeDistance is where distances start to be compressed.
+const hugeDistance = 1e31
+
 // distance turns a similarity into the figure that candidates are ordered by. Huge figures are
 // compressed, which keeps their order within the range of a float32.
 func (m Metric) distance(similarity float64) float32 {
-	const knee = 1e31
+	const knee = hugeDistance
 	d := -similarity
 	if m == Euclidean {
 		d *= d
@@ -72,6 +75,12 @@ func newCandidate(distance float32, slot uint32) candidate {
 func (c candidate) slot() uint32 { return uint32(c) >> 1 }
 
 func (c candidate) withSlot(slot uint32) candidate { return c>>32<<32 | candidate(slot)<<1 }
+
+func (c candidate) distance() float32 {
+	signed := int32(c.rank() - 1<<31)
+	sign := signed >> 31
+	return math.Float32frombits(uint32((signed^sign)-sign) | uint32(sign)<<31)
+}
 
 // rank orders candidates by distance alone.
 func (c candidate) rank() uint32 { return uint32(c >> 32) }

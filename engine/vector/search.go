@@ -43,13 +43,13 @@ func (s *Store) Search(q Query) (best []Neighbor, rescored int) {
 		oversampling := max(cmp.Or(q.Oversampling, s.config.Oversampling), 1)
 		want = int(min(math.Ceil(float64(k)*oversampling), float64(count)))
 	}
-	probe := w.encode(in, q.Vector)
+	exact, rough := w.encode(in, q.Vector)
 	var found []candidate
 	if !q.Exhaustive {
-		found = s.walk(w, probe, want, allowed, count)
+		found = s.walk(w, exact, rough, want, allowed, count)
 	}
 	if found == nil {
-		found = w.scan(in, q.Vector, probe, want, allowed)
+		found = w.scan(exact, rough, want, allowed)
 	}
 
 	if rescore {
@@ -57,9 +57,10 @@ func (s *Store) Search(q Query) (best []Neighbor, rescored int) {
 	}
 	if rescore && !s.config.DiscardOriginals {
 		in = s.originals
-		probe = w.encode(in, q.Vector)
-		found = w.remeasure(in, probe, found)[:k]
+		exact, _ = w.encode(in, q.Vector)
+		found = w.remeasure(exact, found)[:k]
 	}
+	scorer, _ := in.codec.(scoringCodec)
 	signs, fromSigns := in.codec.(*bitCodec)
 	best = make([]Neighbor, len(found))
 	for i, c := range found {
@@ -67,7 +68,7 @@ func (s *Store) Search(q Query) (best []Neighbor, rescored int) {
 		if rescore && fromSigns {
 			n.Similarity = signs.rescore(q.Vector, in.rows.row(n.Slot))
 		} else {
-			n.Similarity = in.codec.similarity(probe, in.rows.row(n.Slot))
+			n.Similarity = scorer.similarity(exact.row, in.rows.row(n.Slot))
 		}
 		n.Score = s.config.Metric.score(n.Similarity)
 		best[i] = n
@@ -125,7 +126,7 @@ func (s *Store) walkIsCheaper(ef, count int) bool {
 }
 
 // walk finds the nearest allowed slots through the graph. It returns nil if a scan should answer instead.
-func (s *Store) walk(w *scratch, probe []uint64, want int, allowed flat.Bitset, count int) []candidate {
+func (s *Store) walk(w *scratch, exact, rough probe, want int, allowed flat.Bitset, count int) []candidate {
 	g := s.graph
 	if g == nil || g.slots() < s.Slots() {
 		return nil
@@ -136,25 +137,52 @@ func (s *Store) walk(w *scratch, probe []uint64, want int, allowed flat.Bitset, 
 	if !s.insistent && !s.walkIsCheaper(widened, count) {
 		return nil
 	}
-	w.best.reset(want)
 	// Under a filter, few passing means that it avoids the query's surroundings, where the walk has been.
-	passed, enough := 0, want
+	enough := want
 	if count < s.Slots() {
 		enough = max(want, ef/2)
 	}
-	for _, c := range g.search(w, probe, widened) {
-		for slot := c.slot(); slot != Gone; slot = g.nextTwin[slot] {
-			if allowed.Has(slot) {
-				w.best.offer(c.withSlot(slot))
-				passed++
+	offer := func(found []candidate) {
+		for _, c := range found {
+			for slot := c.slot(); slot != Gone && c.withSlot(0) < w.best.limit; slot = g.nextTwin[slot] {
+				if allowed.Has(slot) {
+					w.best.offer(c.withSlot(slot))
+				}
 			}
 		}
-		if passed >= enough && w.best.limit < c {
-			break
+	}
+	w.best.reset(want)
+	if !g.sketchesServe() {
+		rough = exact
+	}
+	for p := rough; ; p = exact {
+		found, passed := g.search(w, p, widened), s.count
+		if count < s.Slots() || len(found) < want {
+			found, passed = g.allowedOf(w, found, allowed)
+		}
+		switch {
+		case passed < enough:
+			return nil
+		case p.in == exact.in:
+			offer(found)
+		case !w.refine(exact, found, offer):
+			continue
+		}
+		return w.best.sorted()
+	}
+}
+
+// allowedOf returns the nodes that stand for an allowed slot, and how many such slots there are.
+func (g *graph) allowedOf(w *scratch, nodes []candidate, allowed flat.Bitset) (_ []candidate, slots int) {
+	w.passed = w.passed[:0]
+	for _, c := range nodes {
+		before := slots
+		for slot := c.slot(); slot != Gone; slot = g.nextTwin[slot] {
+			slots += oneIf(allowed.Has(slot))
+		}
+		if slots > before {
+			w.passed = append(w.passed, c)
 		}
 	}
-	if passed < enough {
-		return nil
-	}
-	return w.best.sorted()
+	return w.passed, slots
 }

@@ -5,66 +5,132 @@ import (
 	"unsafe"
 )
 
-// A scan of long vectors waits on memory. So a field without quantization also keeps a sketch of each
-// vector, a quarter of its size, which proves most vectors too far away without reading them.
-// Sketches never change an answer.
+// Comparing long vectors waits on memory. So a field without quantization also keeps a sketch of each
+// vector, a quarter of its size. A scan reads only the vectors that their sketches cannot prove too far
+// away, which changes no answer. A graph is built and walked on sketches wherever they are fine enough.
 
 // sketchFrom is the length from which sketches save time.
-const sketchFrom = 256
+const sketchFrom = 64
 
-// sketchCodec is scalar quantization that knows its error. What it measures is a lower bound on
-// floatCodec's distance. Under cosine, a sketch is that of the vector scaled to length 1.
-type sketchCodec struct{ byteCodec }
+// sketchCodec is scalar quantization that knows its error. What it measures is an estimate of floatCodec's
+// distance. A row is a signed byte for each dimension, zeros up to a whole block, and a sketchTrailer.
+type sketchCodec struct {
+	metric Metric
+	length int
+	size   int // bytes before the trailer
+}
 
-// sketchTrailer follows the byteTrailer.
+// Under cosine, a sketch stands for a vector of length 1, and the real one counts as scaled to that too.
 type sketchTrailer struct {
-	length float64 // of the vector that the bytes stand for
-	slack  float64 // at least its distance from the real one
+	step   float64 // what one unit of a byte stands for
+	length float32 // of the vector that the bytes stand for
+	slack  float32 // at least its distance from the real one
 }
 
 func newSketchCodec(c Config) *sketchCodec {
-	return &sketchCodec{byteCodec{metric: c.Metric, length: c.Length(), size: roundUp(c.Length(), blockBytes)}}
+	return &sketchCodec{metric: c.Metric, length: c.Length(), size: roundUp(c.Length(), blockBytes)}
 }
 
-func (s *sketchCodec) words() int { return s.byteCodec.words() + 2 }
+func (s *sketchCodec) words() int { return s.size/8 + 2 }
 
-func (s *sketchCodec) extent(row unsafe.Pointer) *sketchTrailer {
-	return (*sketchTrailer)(unsafe.Add(row, 8*s.byteCodec.words()))
+func sketchTrailerAt(row unsafe.Pointer, size int) *sketchTrailer {
+	return (*sketchTrailer)(unsafe.Add(row, size))
 }
 
 func (s *sketchCodec) encode(row []uint64, v []float32) {
-	s.byteCodec.encode(row, v)
-	t := s.trailer(address(row))
-	var squares, lost float64
-	for i, code := range view[int8](row, len(v)) {
-		x := float64(v[i])
-		gap := x - float64(float64(code)*t.step)
-		squares, lost = squares+float64(x*x), lost+float64(gap*gap)
+	step, squares, lost := quantize(row, v, s.size)
+	length, slack := math.Sqrt(squares), math.Sqrt(lost)
+	if s.metric == Cosine && step > 0 {
+		// The Dunkl-Williams inequality bounds the distance between the two directions.
+		step, length, slack = 1/length, 1, slack/(length-float64(slack/2))
+	} else {
+		// The margins cover the rounding of length, and what float32 sums can lose near zero.
+		length, slack = float64(length*step), float64((slack+float64(length*0x1p-10))*step)+1e-18
 	}
-	if s.metric == Cosine && squares > 0 {
-		t.step, t.squares, lost = t.step/math.Sqrt(squares), t.squares/squares, lost/squares
+	if length > 1e30 {
+		slack = math.Inf(1)
 	}
-	length := math.Sqrt(t.squares)
-	rounding := float64(length * float64(s.length+64) * 0x1p-24) // more than float32 sums can be off by
-	*s.extent(address(row)) = sketchTrailer{length: length, slack: math.Sqrt(lost) + rounding}
+	*sketchTrailerAt(address(row), s.size) = sketchTrailer{step, float32(min(length, 1e30)), float32(slack * (1 + 0x1p-20))}
 }
 
 func (s *sketchCodec) measure(probe []uint64, rows *table, slots []uint32, out []candidate) {
-	const underflow = 1e-36 // what float32 sums can lose near zero
-	q := address(probe)
-	x, xe := s.trailer(q), s.extent(q)
+	q, size := address(probe), s.size
+	x := sketchTrailerAt(q, size)
 	for i := 0; i < len(slots); i += 4 {
-		at, sums := s.dots(q, rows, slots[i:])
-		for j, sum := range sums {
-			y, ye := s.trailer(at[j]), s.extent(at[j])
-			best := float64(float64(sum) * (x.step * y.step))
-			if s.metric == Euclidean {
-				best = Euclidean.similarity(best, x.squares, y.squares) - xe.slack - ye.slack
-				best = max(best, 0)
-			} else {
-				best += float64(xe.slack*(ye.length+ye.slack)) + float64(ye.slack*xe.length)
-			}
-			out[i+j] = newCandidate(s.metric.distance(best)-underflow, slots[i+j])
+		four, o := (*[4]uint32)(slots[i:]), (*[4]candidate)(out[i:])
+		a, b, c, d := rows.at(four[0]), rows.at(four[1]), rows.at(four[2]), rows.at(four[3])
+		sa, sb, sc, sd := byteDots(q, a, b, c, d, size)
+		ta, tb, tc, td := sketchTrailerAt(a, size), sketchTrailerAt(b, size), sketchTrailerAt(c, size), sketchTrailerAt(d, size)
+		da, db, dc, dd := x.against(ta, sa), x.against(tb, sb), x.against(tc, sc), x.against(td, sd)
+		if s.metric == Euclidean {
+			da, db, dc, dd = x.squaredGap(ta, da), x.squaredGap(tb, db), x.squaredGap(tc, dc), x.squaredGap(td, dd)
+		}
+		o[0], o[1] = newCandidate(float32(da), four[0]), newCandidate(float32(db), four[1])
+		o[2], o[3] = newCandidate(float32(dc), four[2]), newCandidate(float32(dd), four[3])
+	}
+}
+
+// against returns the negated dot product of two sketches, given that of their bytes.
+func (x *sketchTrailer) against(y *sketchTrailer, sum int32) float64 {
+	return float64(float64(-sum) * (x.step * y.step))
+}
+
+func (x *sketchTrailer) squaredGap(y *sketchTrailer, against float64) float64 {
+	return squared64(float64(x.length)) + squared64(float64(y.length)) + (against + against)
+}
+
+func squared64(x float64) float64 { return float64(x * x) }
+
+// A sieve tells from a sketch that its vector is farther than some limit from a probe. The test is
+//
+//	sum*step*gain + length*(length*lengthSquared + length1) + slack*(slack*slackSquared + slack1) < bar
+//
+// which is the triangle inequality, or for a dot product the Cauchy-Schwarz one, multiplied out.
+type sieve struct{ gain, lengthSquared, length1, slackSquared, slack1, bar float64 }
+
+func (s *sketchCodec) newSieve(x *sketchTrailer, limit float64) sieve {
+	length, slack := float64(x.length), float64(x.slack)
+	rounding := float64(float64(s.length+64) * 0x1p-23) // more than float32 sums can be off by, relatively
+	switch s.metric {
+	case Cosine:
+		reach := math.Sqrt(2*max(1+limit+float64(2*rounding), 0)) + slack
+		return sieve{gain: 2 * x.step, slackSquared: 1, slack1: 2 * reach, bar: 2 - squared64(reach)}
+	case Euclidean:
+		reach := math.Sqrt(limit*(1+rounding)) + slack
+		return sieve{gain: 2 * x.step, lengthSquared: -1, slackSquared: 1, slack1: 2 * reach, bar: squared64(length) - squared64(reach)}
+	default:
+		slack += float64((length + slack) * rounding)
+		return sieve{gain: x.step, length1: slack, slack1: length + slack, bar: -limit}
+	}
+}
+
+// drops is false when an infinite slack makes the test NaN.
+func (v *sieve) drops(y *sketchTrailer, sum int32) bool {
+	length, slack := float64(y.length), float64(y.slack)
+	return float64(float64(sum)*y.step*v.gain)+float64(length*(float64(length*v.lengthSquared)+v.length1))+
+		float64(slack*(float64(slack*v.slackSquared)+v.slack1)) < v.bar
+}
+
+// sift drops from w.batch the slots that are provably past limit.
+func (s *sketchCodec) sift(w *scratch, probe []uint64, rows *table, limit candidate) {
+	if distance := float64(limit.distance()); limit == noLimit || math.Abs(distance) >= hugeDistance {
+		return
+	}
+	q, size, slots, kept := address(probe), s.size, w.paddedBatch(), 0
+	v := s.newSieve(sketchTrailerAt(q, size), float64(limit.distance()))
+	for i := 0; i < len(slots); i += 4 {
+		four := (*[4]uint32)(slots[i:])
+		a, b, c, d := rows.at(four[0]), rows.at(four[1]), rows.at(four[2]), rows.at(four[3])
+		sa, sb, sc, sd := byteDots(q, a, b, c, d, size)
+		dropped := oneIf(v.drops(sketchTrailerAt(a, size), sa)) | oneIf(v.drops(sketchTrailerAt(b, size), sb))<<1 |
+			oneIf(v.drops(sketchTrailerAt(c, size), sc))<<2 | oneIf(v.drops(sketchTrailerAt(d, size), sd))<<3
+		if dropped == 15 {
+			continue
+		}
+		for j := range min(4, len(w.batch)-i) {
+			slots[kept] = four[j]
+			kept += 1 - dropped>>j&1
 		}
 	}
+	w.batch = slots[:kept]
 }

@@ -23,10 +23,7 @@ func awkward(r *rand.Rand, base []float32) []float32 {
 			v[i] = float32(127 * (r.IntN(3) - 1))
 		}
 	case 4:
-		scale := []float32{0, 1e-44, 1e-20, 1e-16, 1e13, 1e20, 1e36}[r.IntN(7)]
-		for i := range v {
-			v[i] *= scale
-		}
+		scale(v, []float32{0, 1e-44, 1e-20, 1e-16, 1e13, 1e20, 1e29, 1e36}[r.IntN(8)])
 	}
 	return v
 }
@@ -34,11 +31,12 @@ func awkward(r *rand.Rand, base []float32) []float32 {
 func TestSketchesBoundDistancesAndChangeNoAnswer(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
 	for round := range 6 {
-		c := Config{Dimensions: sketchFrom + r.IntN(100), Metric: Metric(round % 3), Exhaustive: true}
+		c := Config{Dimensions: sketchFrom + r.IntN(300), Metric: Metric(round % 3), Exhaustive: true}
 		s, base, w := New(c), gaussian(r, c.Dimensions), new(scratch)
 		for range 1000 {
 			s.Add(awkward(r, base))
 		}
+		sketches, _ := s.codes.codec.(*sketchCodec)
 		plain := s.Recoded(c)
 		plain.originals.sketch = nil
 		for range 60 {
@@ -47,13 +45,81 @@ func TestSketchesBoundDistancesAndChangeNoAnswer(t *testing.T) {
 			if want, _ := plain.Search(q); !slices.Equal(got, want) {
 				t.Fatalf("%+v: got %v, want %v", c, got, want)
 			}
+			exact, rough := w.encode(s.originals, q.Vector)
 			w.batch = s.live.AppendTo(w.batch[:0])
-			bounds := slices.Clone(w.measure(s.codes, w.encode(s.codes, q.Vector)))
-			for slot, exact := range w.measure(s.originals, w.encode(s.originals, q.Vector)) {
-				if bounds[slot] > exact {
-					t.Fatalf("%+v: the bound on slot %d is past its distance", c, slot)
+			for _, c := range slices.Clone(w.measure(exact)) {
+				w.batch = append(w.batch[:0], c.slot())
+				if sketches.sift(w, rough.row, &s.codes.rows, c); len(w.batch) != 1 {
+					t.Fatalf("%+v: slot %d is dropped as past its own distance, %v", c, c.slot(), c.distance())
 				}
 			}
 		}
+	}
+}
+
+func TestSketchesSiftOutNearlyAll(t *testing.T) {
+	for metric := range Hamming {
+		c, w := newClusters(sketchFrom), new(scratch)
+		s := c.fill(New(Config{Dimensions: sketchFrom, Metric: metric, Exhaustive: true}), 2000)
+		exact, rough := w.encode(s.originals, c.draw())
+		limit := w.scan(exact, rough, 10, s.live)[9]
+		w.batch = s.live.AppendTo(w.batch[:0])
+		sketches, _ := s.codes.codec.(*sketchCodec)
+		if sketches.sift(w, rough.row, &s.codes.rows, limit); len(w.batch) < 10 || len(w.batch) > 50 {
+			t.Errorf("metric %d: %d vectors pass for the nearest 10", metric, len(w.batch))
+		}
+	}
+}
+
+// A graph on sketches must find what one on the vectors finds, also where sketches are blind.
+func TestSketchesCostNoRecall(t *testing.T) {
+	for _, tc := range []struct {
+		name  string
+		warp  func(r *rand.Rand, v []float32)
+		serve bool
+	}{
+		{"plain", func(*rand.Rand, []float32) {}, true},
+		{"unnormalized", func(r *rand.Rand, v []float32) { scale(v, 100+float32(r.IntN(200))) }, true},
+		{"one wild dimension", func(_ *rand.Rand, v []float32) { v[5] += 600 }, false},
+		{"tight clusters", func(r *rand.Rand, v []float32) { v[r.IntN(6)] += 600 }, false},
+		{"one tight cluster in ten", func(r *rand.Rand, v []float32) { v[5] += float32(600 * oneIf(r.IntN(10) == 0)) }, true},
+	} {
+		for metric := range Hamming {
+			config := small(Config{Metric: metric})
+			config.Dimensions = sketchFrom
+			c, s, plain := newClusters(sketchFrom), NewWalked(config), NewWalked(config)
+			plain.originals.sketch = nil
+			draw := func() []float32 {
+				v := c.draw()
+				tc.warp(c.r, v)
+				return v
+			}
+			for range 1500 {
+				plain.Add(s.Vector(s.Add(draw())))
+			}
+			if metric != DotProduct && s.graph.sketchesServe() != tc.serve {
+				t.Errorf("%s, metric %d: the graph's doubts are %08b", tc.name, metric, s.graph.doubts)
+			}
+			var found [2]int
+			for range 200 {
+				q := Query{Vector: draw(), K: 10}
+				want, _ := s.Search(Query{Vector: q.Vector, K: 10, Exhaustive: true})
+				for i, s := range []*Store{s, plain} {
+					got, _ := s.Search(q)
+					for _, n := range got {
+						found[i] += oneIf(n.Score >= want[9].Score)
+					}
+				}
+			}
+			if found[0] < found[1]-30 {
+				t.Errorf("%s, metric %d: %d of 2000 found on sketches, and %d without", tc.name, metric, found[0], found[1])
+			}
+		}
+	}
+}
+
+func scale(v []float32, by float32) {
+	for i := range v {
+		v[i] *= by
 	}
 }
