@@ -12,12 +12,16 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/rest"
 )
 
 // Decode reads a user's JSON file or request into target. It refuses unknown keys, and its errors
 // start with `what` and name the line and key.
 func Decode(what string, file []byte, target any) error {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if rest.IsNull(text) {
+		return fault.Invalid("%s must be a JSON object, not null.", what)
+	}
 	if err == nil {
 		err = json.Unmarshal(text, target, json.RejectUnknownMembers(true))
 	}

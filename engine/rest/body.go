@@ -136,8 +136,14 @@ func appendNumbers(dst []byte, numbers []float64) []byte {
 
 // Decode reads the call's body into v, and refuses members that v lacks.
 func (c *Call) Decode(v any) error {
+	if IsNull(c.Request.Body) {
+		return fault.Invalid("The request is invalid. Details: The body must be a JSON object, not null.")
+	}
 	return Unmarshal(c.Request.Body, v, json.RejectUnknownMembers(true))
 }
+
+// IsNull reports whether a JSON text is null. Decoding that into a struct would clear every field, even those set beforehand.
+func IsNull(text []byte) bool { return string(bytes.TrimSpace(text)) == "null" }
 
 // Unmarshal reads a body into v. The error is a 400 that names the line or the property.
 func Unmarshal(body []byte, v any, options ...json.Options) error {
