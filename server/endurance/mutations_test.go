@@ -1,0 +1,252 @@
+//go:build endurance
+
+package endurance
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/cuspsearch/cusp/engine"
+	"github.com/cuspsearch/cusp/engine/rest"
+	"github.com/cuspsearch/cusp/engine/scenario"
+	"github.com/cuspsearch/cusp/engine/scenario/suite"
+	"github.com/cuspsearch/cusp/wasm/host"
+)
+
+var (
+	mutations = flag.Int("mutations", 1500, "how many mutated requests to send")
+	wasmFile  = flag.String("wasm", "../../web/dist/cusp.wasm", "the module to send them to; empty is the native engine, whose panics say more")
+)
+
+const (
+	hang         = 2 * time.Minute
+	largestSeed  = 256 << 10 // larger requests are sent, but not mutated
+	mostPerSeed  = 4         // mutants in one pass; later passes start afresh, so damage does not pile up
+	shownPerBody = 2000
+)
+
+func TestMutatedRequestsCauseNoTrap(t *testing.T) {
+	router := new(rest.Router)
+	for _, route := range newEngine(t).Routes() {
+		router.Add(rest.Route{Method: route.Method, Pattern: route.Pattern, Parameters: route.Parameters})
+	}
+	scripts := recordScripts(t, router)
+	m := newMutator(newRandom(0), router, scripts)
+	run := &mutationRun{t: t, router: router, statuses: map[int]int{}, routes: map[string]int{}}
+	open := opener(t)
+
+	// Most seeds are searches, so each route gets a share that is between even and by its seeds.
+	shares := routeShares(router, scripts)
+	perPass := float64(min(*mutations, mostPerSeed*len(m.seeds)))
+	swept := map[string]bool{}
+	for run.sent < *mutations {
+		for _, script := range scripts {
+			service, closeService := open()
+			// Mutants that go first may create what the script goes on to use.
+			mutantsFirst := m.random.IntN(4) == 0
+			for _, seed := range script {
+				if !mutantsFirst {
+					run.send(service, seed)
+				}
+				n := roundAtRandom(m.random, perPass*shares[routeOf(router, seed)])
+				for ; n > 0 && run.sent < *mutations && len(seed.Body) <= largestSeed; n-- {
+					run.sendMutant(service, m.mutate(seed))
+				}
+				if route := routeOf(router, seed); !swept[route] && len(seed.Body) > 0 {
+					swept[route] = true
+					run.sweep(service, seed)
+				}
+				if mutantsFirst {
+					run.send(service, seed)
+				}
+			}
+			if closeService(); run.sent == *mutations {
+				break
+			}
+		}
+	}
+	t.Logf("%d mutants of %d requests reached %d of %d routes; statuses: %v", run.sent, len(m.seeds), len(run.routes), len(router.Routes()), run.statuses)
+	t.Logf("the slowest took %s: %.400s", run.slowest, run.slowestRequest)
+}
+
+func roundAtRandom(random *rand.Rand, x float64) int { return int(x + random.Float64()) }
+
+func newEngine(t *testing.T) *engine.Service {
+	t.Helper()
+	service, err := engine.New(t.Context(), engine.Options{Clock: scenario.Clock})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return service
+}
+
+// opener returns a maker of empty services. They have no outbound client, so no mutant can reach the network.
+func opener(t *testing.T) func() (service scenario.Service, closeService func()) {
+	t.Helper()
+	if *wasmFile == "" {
+		return func() (scenario.Service, func()) { return newEngine(t), func() {} }
+	}
+	wasm, err := os.ReadFile(*wasmFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	module, err := host.Compile(t.Context(), wasm)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func() (scenario.Service, func()) {
+		service, err := module.Start(t.Context(), host.Options{Clock: scenario.Clock})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return service, func() { _ = service.Close() }
+	}
+}
+
+type mutationRun struct {
+	t              *testing.T
+	router         *rest.Router
+	sent           int
+	statuses       map[int]int
+	routes         map[string]int
+	slowest        time.Duration
+	slowestRequest string
+}
+
+func (r *mutationRun) sendMutant(service scenario.Service, req rest.Request) {
+	r.sent++
+	r.statuses[r.send(service, req)]++
+	if route := routeOf(r.router, req); route != "" {
+		r.routes[route]++
+	}
+}
+
+// sweep puts each edge value in place of the whole body, which chance would seldom do on every route.
+func (r *mutationRun) sweep(service scenario.Service, seed rest.Request) {
+	for _, value := range edgeValues {
+		seed.Body = []byte(value)
+		r.send(service, seed)
+	}
+}
+
+// send fails the test on a 500, which is also what a trap gives.
+func (r *mutationRun) send(service scenario.Service, req rest.Request) (status int) {
+	describe := func() string {
+		return fmt.Sprintf("after %d mutants, %s %.*q %q %.*q", r.sent, req.Method, shownPerBody, req.Path, req.Header, shownPerBody, req.Body)
+	}
+	began, answered := time.Now(), make(chan rest.Response, 1)
+	go func() { answered <- service.Do(r.t.Context(), cloned(req)) }()
+	select {
+	case response := <-answered:
+		if status = response.Status; status == 500 {
+			r.t.Errorf("%s\ngot %s", describe(), response.Body)
+		}
+	case <-time.After(hang):
+		r.t.Fatalf("%s\ngot no answer within %s", describe(), hang)
+	}
+	if took := time.Since(began); took > r.slowest {
+		r.slowest, r.slowestRequest = took, describe()
+	}
+	return status
+}
+
+func routeOf(router *rest.Router, req rest.Request) string {
+	match, err := router.Match(req.Method, req.Path)
+	if err != nil {
+		return ""
+	}
+	return match.Route.Method + " " + match.Route.Pattern
+}
+
+// routeShares gives the fraction of all mutants that each seed of a route gets.
+func routeShares(router *rest.Router, scripts [][]rest.Request) map[string]float64 {
+	shares, seeds := map[string]float64{}, slices.Concat(scripts...)
+	for _, seed := range seeds {
+		shares[routeOf(router, seed)]++
+	}
+	for route, n := range shares {
+		shares[route] = 0.7/float64(len(seeds)) + 0.3/float64(len(shares))/n
+	}
+	return shares
+}
+
+// recorder keeps the requests of a scenario, with their saved values filled in.
+type recorder struct {
+	scenario.Service
+	requests []rest.Request
+}
+
+func (r *recorder) Do(ctx context.Context, req rest.Request) rest.Response {
+	r.requests = append(r.requests, cloned(req))
+	return r.Service.Do(ctx, req)
+}
+
+// recordScripts returns the requests of each scenario of the suite, and of testdata/seeds.json, which
+// has routes that the suite lacks.
+func recordScripts(t *testing.T, router *rest.Router) (scripts [][]rest.Request) {
+	t.Helper()
+	scenarios, err := suite.Scenarios()
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(filepath.Join("testdata", "seeds.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	extra, err := scenario.Parse(text, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var r *recorder
+	for _, s := range append(scenarios, extra) {
+		r = &recorder{Service: newEngine(t)}
+		if report := s.Run(t.Context(), r); len(report.Failures) > 0 {
+			t.Fatalf("%s: %v", s.Name, report.Failures)
+		}
+		scripts = append(scripts, r.requests)
+	}
+	// A scenario cannot hold a binary body.
+	snapshot := r.Service.Do(t.Context(), rest.Request{Method: "GET", Path: "/cusp/snapshot"})
+	last := &scripts[len(scripts)-1]
+	*last = append(*last, rest.Request{Method: "PUT", Path: "/cusp/snapshot?replace=true", Body: snapshot.Body})
+	*last = append(*last, bareRequests(router, slices.Concat(scripts...))...)
+	return scripts
+}
+
+// bareRequests makes a request for each route that has no seed, so that a new route is never left out.
+// Everything in seeds.json is named "xx". Deletions come last.
+func bareRequests(router *rest.Router, seeds []rest.Request) []rest.Request {
+	seeded := map[string]bool{}
+	for _, seed := range seeds {
+		seeded[routeOf(router, seed)] = true
+	}
+	var others, deletions []rest.Request
+	for _, route := range router.Routes() {
+		path := otherSpellings.ReplaceAllString(pathParameter.ReplaceAllString(route.Pattern, "xx"), "")
+		req := rest.Request{Method: route.Method, Path: path + "?" + apiVersion}
+		switch {
+		case seeded[route.Method+" "+route.Pattern]:
+		case route.Method == "DELETE":
+			deletions = append(deletions, req)
+		case route.Method == "GET":
+			others = append(others, req)
+		default:
+			req.Body = []byte("{}")
+			others = append(others, req)
+		}
+	}
+	return append(others, deletions...)
+}
+
+var (
+	pathParameter  = regexp.MustCompile(`\{\w+\}`)
+	otherSpellings = regexp.MustCompile(`\|[^/]+`)
+)
