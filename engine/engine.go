@@ -128,7 +128,7 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	azure.Handle(calibrate.Route(azure))
 	azure.Handle(advisor.Routes(azure)...)
 	azure.Handle(plan.Routes(azure, limits.Name)...)
-	azure.Handle(dataset.Route(azure), embed.Route(azure))
+	azure.Handle(dataset.Route(azure), embed.Route(azure), azure.NamesRoute())
 	retrieval.Open(azure)
 	return &Service{Service: azure, Books: books, Tier: limits, Alerts: alerts, Indexers: fleet}, nil
 }

@@ -30,7 +30,7 @@ func (s *session) current() []priced {
 	for i, r := range s.requests {
 		all[i] = priced{r, r.now.work, r.load}
 	}
-	return all
+	return append(all, s.logged...)
 }
 
 // perDay returns how often a request comes on a mean day.
@@ -38,7 +38,7 @@ func (s *session) perDay(l cost.Load) float64 {
 	if len(s.span) == 0 {
 		return l.PerDay
 	}
-	return l.PerDay + float64(len(l.Times))/float64(max((s.span[1]-s.span[0]+dayMilliseconds-1)/dayMilliseconds, 1))
+	return l.PerDay + l.Timed()/float64(max((s.span[1]-s.span[0]+dayMilliseconds-1)/dayMilliseconds, 1))
 }
 
 func (s *session) figures(size cost.Size, all []priced) (Figures, error) {
@@ -53,8 +53,10 @@ func (s *session) figures(size cost.Size, all []priced) (Figures, error) {
 	loads, steps := []cost.Load{{Operation: meter.Admin, Times: s.span}}, 0.0
 	for _, p := range all {
 		l := p.rate
-		l.Operation, l.Charge, l.Reranked = p.work.Operation, m.Price(&p.work), p.work.Reranked > 0
-		l.Tokens = cost.TokensOf(&p.work)
+		if p.work.Operation != "" { // a logged request has no work
+			l.Operation, l.Charge, l.Reranked = p.work.Operation, m.Price(&p.work), p.work.Reranked > 0
+			l.Tokens = cost.TokensOf(&p.work)
+		}
 		loads, steps = append(loads, l), steps+float64(s.perDay(l)*l.Charge.Steps)
 		f.RequestsPerDay += s.perDay(l)
 	}

@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -75,8 +76,27 @@ func cached(times []int64, minutes int64) (misses []int64) {
 
 // keepShare leaves an evenly spread share of a rate's requests.
 func keepShare(l *cost.Load, share float64) {
-	l.PerDay *= share
-	l.Times = spread(inOrder(l.Times), int(math.Ceil(float64(len(l.Times))*share)))
+	order := make([]int, len(l.Times))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(l.Times[a], l.Times[b]) })
+	var thinned cost.Load
+	total, seen, sent := l.Timed(), 0.0, 0.0
+	kept := min(math.Ceil(total*share), total)
+	for _, i := range order {
+		seen += l.Count(i)
+		if due := math.Ceil(float64(seen*kept) / total); due > sent {
+			thinned.Add(l.Times[i], due-sent)
+			sent = due
+		}
+	}
+	l.PerDay, l.Times, l.Counts = l.PerDay*share, thinned.Times, thinned.Counts
+}
+
+// hitsCache reports whether a request comes again within so many minutes.
+func hitsCache(l cost.Load, minutes int64) bool {
+	return float64(len(cached(l.Times, minutes))) < l.Timed()
 }
 
 func batchAmounts(w *meter.Work) []*int { return append(payload(w), &w.Written, &w.Deleted) }
@@ -97,7 +117,8 @@ func smallBatches(s *session) []proposal {
 		merged := priced{all[0].request, meter.Work{Operation: meter.Write, Documents: all[0].work.Documents}, cost.Load{Shape: all[0].rate.Shape}}
 		daily := make([]float64, len(batchAmounts(&merged.work)))
 		for _, p := range all {
-			merged.rate.PerDay, merged.rate.Times = merged.rate.PerDay+p.rate.PerDay, append(merged.rate.Times, p.rate.Times...)
+			merged.rate.PerDay += p.rate.PerDay
+			merged.rate.AddAll(p.rate)
 			for i, amount := range batchAmounts(&p.work) {
 				daily[i] += float64(float64(*amount) * s.perDay(p.rate))
 			}
@@ -127,7 +148,8 @@ func smallBatches(s *session) []proposal {
 // resent counts, over all the lines of one batch, what was sent and what of it was news.
 type resent struct{ lines, newLines, documents, newDocuments int }
 
-// countResent follows the workload's writes in order. A line with a rate is an example of many, not a repeat.
+// countResent follows the workload's writes in order. A line with a rate, or a sampled one, is an example
+// of many, not a repeat.
 func (s *session) countResent() map[string]*resent {
 	type version struct {
 		key  string
@@ -153,13 +175,20 @@ func (s *session) countResent() map[string]*resent {
 		if count == nil {
 			continue
 		}
+		times, newTimes, example := 1, 1, line.PerDay > 0
+		if line.Recorded != nil {
+			times = int((&cost.Load{Times: line.Times, Counts: line.Counts}).Timed())
+			if example = line.Sampled; example {
+				newTimes = times
+			}
+		}
 		for _, v := range batches[string(line.Body)] {
 			hash, sent := latest[v.key]
-			news += oneIf(!sent || hash != v.hash || line.PerDay > 0)
+			news += newTimes * oneIf(!sent || hash != v.hash || example)
 			latest[v.key] = v.hash
-			count.documents++
+			count.documents += times
 		}
-		count.lines, count.newLines, count.newDocuments = count.lines+1, count.newLines+oneIf(news > 0), count.newDocuments+news
+		count.lines, count.newLines, count.newDocuments = count.lines+times, count.newLines+newTimes*oneIf(news > 0), count.newDocuments+news
 	}
 	return counts
 }
@@ -189,14 +218,14 @@ func unchangedDocuments(s *session) []proposal {
 func repeatedAdmin(s *session) []proposal {
 	const cacheMinutes, perDay = 60, 24
 	repeats := func(p priced) bool {
-		return p.work.Operation == meter.Admin && p.Method == "GET" && (p.rate.PerDay > perDay || len(cached(p.rate.Times, cacheMinutes)) < len(p.rate.Times))
+		return p.work.Operation == meter.Admin && p.Method == "GET" && (p.rate.PerDay > perDay || hitsCache(p.rate, cacheMinutes))
 	}
 	return s.thinning(proposal{
 		title:   "Cache definitions and statistics",
 		reason:  "Each administrative request has a flat cost, and makes its minute a billed one. The figures are for answers kept an hour.",
 		givesUp: "Seeing a changed definition or count at once.",
 	}, repeats, each(func(p *priced) {
-		p.rate.PerDay, p.rate.Times = min(p.rate.PerDay, perDay), cached(p.rate.Times, cacheMinutes)
+		p.rate.PerDay, p.rate.Times, p.rate.Counts = min(p.rate.PerDay, perDay), cached(p.rate.Times, cacheMinutes), nil
 	}))
 }
 
@@ -204,7 +233,7 @@ func repeatedAdmin(s *session) []proposal {
 func repeatedQueries(s *session) []proposal {
 	standIns := slices.ContainsFunc(s.Workload, isLogStandIn)
 	repeats := func(p priced) bool {
-		return reads(p.work.Operation) && !standIns && !s.isPing(p) && (p.untimed > 1 || len(cached(p.rate.Times, activeMinutes)) < len(p.rate.Times))
+		return reads(p.work.Operation) && !standIns && !p.sampled && !s.isPing(p) && (p.untimed > 1 || hitsCache(p.rate, activeMinutes))
 	}
 	return s.thinning(proposal{
 		title:   "Cache the answers to repeated queries",
@@ -212,7 +241,7 @@ func repeatedQueries(s *session) []proposal {
 		givesUp: "Freshness: an answer may be ten minutes old.",
 		confirm: "Make sure that an answer may be ten minutes old.",
 	}, repeats, each(func(p *priced) {
-		p.rate.PerDay, p.rate.Times = p.rate.PerDay/float64(max(p.untimed, 1)), cached(p.rate.Times, activeMinutes)
+		p.rate.PerDay, p.rate.Times, p.rate.Counts = p.rate.PerDay/float64(max(p.untimed, 1)), cached(p.rate.Times, activeMinutes), nil
 	}))
 }
 

@@ -29,10 +29,11 @@ type session struct {
 	vectors []*vectorField
 
 	requests []*request
-	span     []int64 // the first and last time in the workload, if it has any
-	drawn    bool    // there is no workload, so the requests were drawn from the documents
-	doubt    string  // why the workload may not show every use of the index
-	used     uses    // by all requests, and by the definition itself
+	logged   []priced // requests that cannot be run, whose rates have their charges
+	span     []int64  // the first and last time in the workload, if it has any
+	drawn    bool     // there is no workload, so the requests were drawn from the documents
+	doubt    string   // why the workload may not show every use of the index
+	used     uses     // by all requests, and by the definition itself
 
 	frontiers   []Frontier
 	assumptions []string

@@ -29,7 +29,8 @@ type request struct {
 	line    int
 	route   string
 	load    cost.Load
-	untimed int // its lines with neither a time nor a rate
+	untimed int  // its lines with neither a time nor a rate
+	sampled bool // its times show no repeats
 
 	search   *search.Request // nil unless it is a search
 	reranked bool
@@ -60,17 +61,23 @@ func (s *session) readWorkload() error {
 		total[d.Route.Name]++
 	}
 	s.service, s.used = s.base.pricer.Service(), s.pinned()
-	if slices.ContainsFunc(s.Workload, isLogStandIn) {
+	if slices.ContainsFunc(s.Workload, isLogStandIn) || slices.ContainsFunc(distinct, hidesUses) {
 		s.doubt = "The log gives the times of some requests but not their content, so they may need what this removes."
 	}
 	var failures []error
 	for _, d := range distinct {
+		if d.Logged {
+			s.logged = append(s.logged, priced{request: &request{sampled: true}, rate: d.Load})
+			s.widenSpan(d.Load)
+			s.assume("Requests that the workload does not spell out keep their logged price under every change.")
+			continue
+		}
 		r := &request{
 			Request: Request{d.Request.Method, d.Request.Path, d.Request.Body},
-			line:    d.Line, route: d.Route.Name, load: d.Load, untimed: d.Untimed, like: last[d.Route.Name],
+			line:    d.Line, route: d.Route.Name, load: d.Load, untimed: d.Untimed, sampled: d.Sampled, like: last[d.Peers],
 		}
 		err := s.parse(r)
-		if stride := (total[r.route] + maxReplayed - 1) / maxReplayed; err == nil && (r.like == nil || seen[r.route]%stride == 0) {
+		if stride := (total[r.route] + maxReplayed - 1) / maxReplayed; err == nil && (r.like == nil || seen[d.Peers]%stride == 0) {
 			r.like, r.now = r, s.base.run(r)
 			err = r.now.err
 		}
@@ -81,10 +88,10 @@ func (s *session) readWorkload() error {
 			failures = append(failures, fault.Invalid("Line %d of the workload: %s", r.line, fault.From(err).Message))
 			continue
 		}
-		if seen[r.route]++; r.like != r {
+		if seen[d.Peers]++; r.like != r {
 			s.assume("Of the %d distinct %s requests, about %d were replayed and stand for their neighbours.", total[r.route], r.route, maxReplayed)
 		}
-		last[r.route], r.now = r.like, r.like.now
+		last[d.Peers], r.now = r.like, r.like.now
 		s.add(r)
 	}
 	if len(failures) == 0 || s.drawn {
@@ -98,12 +105,21 @@ func (s *session) readWorkload() error {
 	return nil
 }
 
-func isLogStandIn(r dataset.Request) bool { return r.StandIn }
+func isLogStandIn(r dataset.Request) bool { return r.StandIn && r.Recorded == nil }
+
+// hidesUses is true of a query that was answered, and that a recording had no room to spell out.
+func hidesUses(d estimate.Distinct) bool {
+	return d.Logged && d.First.Status < 400 && reads(d.Load.Operation)
+}
 
 func (s *session) add(r *request) {
 	s.requests = append(s.requests, r)
 	s.used.addAll(r.uses)
-	if times := append(slices.Clip(s.span), r.load.Times...); len(times) > 0 {
+	s.widenSpan(r.load)
+}
+
+func (s *session) widenSpan(l cost.Load) {
+	if times := append(slices.Clip(s.span), l.Times...); len(times) > 0 {
 		s.span = []int64{slices.Min(times), slices.Max(times)}
 	}
 }

@@ -1,6 +1,9 @@
 package api
 
-import "github.com/cuspsearch/cusp/engine/fault"
+import (
+	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/rest"
+)
 
 // Aliases is the collection of index aliases.
 const Aliases = "aliases"
@@ -53,6 +56,20 @@ func invalidAlias(reason string) error {
 func aliasNameInUse(name, holder string) error {
 	return nameInUse("Cannot create alias '%s' because it already exists. An alias cannot have the same name as %s.", name, holder).
 		WithDetail("CannotCreateExistingIndexAlias")
+}
+
+// NamesRoute returns GET /cusp/names, which gives the index behind each name of an index or an
+// alias. Azure's lists say the same, but are charged for.
+func (s *Service) NamesRoute() rest.Route {
+	return rest.Route{Method: "GET", Pattern: "/cusp/names", Name: "Cusp.Names", Handle: func(*rest.Call) (rest.Response, error) {
+		catalog, names := s.Catalog(), map[string]string{}
+		for _, collection := range []string{Indexes, Aliases} {
+			for _, r := range catalog.List(collection) {
+				names[r.Name] = catalog.indexName(r.Name)
+			}
+		}
+		return rest.Marshal(200, names)
+	}}
 }
 
 // indexName returns the index that an alias maps to, or the name itself if it is no alias.

@@ -56,7 +56,44 @@ type Load struct {
 	Tokens    Tokens // of each request
 	PerDay    float64
 	Shape     Shape
-	Times     []int64 // Unix milliseconds, in any order
+	Times     []int64   // Unix milliseconds, in any order
+	Counts    []float64 // of the requests at each of the Times; nil is one each
+}
+
+// Count returns how many requests come at Times[i].
+func (l *Load) Count(i int) float64 {
+	if l.Counts == nil {
+		return 1
+	}
+	return l.Counts[i]
+}
+
+// Timed returns how many requests come at all the Times.
+func (l *Load) Timed() (sum float64) {
+	if l.Counts == nil {
+		return float64(len(l.Times))
+	}
+	for _, count := range l.Counts {
+		sum += count
+	}
+	return sum
+}
+
+// Add appends a time at which so many requests come.
+func (l *Load) Add(at int64, count float64) {
+	if count != 1 && l.Counts == nil {
+		l.Counts = slices.Repeat([]float64{1}, len(l.Times))
+	}
+	if l.Times = append(l.Times, at); l.Counts != nil {
+		l.Counts = append(l.Counts, count)
+	}
+}
+
+// AddAll appends the times of another load.
+func (l *Load) AddAll(o Load) {
+	for i, at := range o.Times {
+		l.Add(at, o.Count(i))
+	}
 }
 
 // A class is a group of operations that behave alike in a month.
@@ -180,10 +217,10 @@ func (t *traffic) addTimes(load Load, one flow, midnight int64) {
 	if len(load.Times) > 0 && *slots == nil {
 		*slots = make([]slot, t.logDays*minutesPerDay)
 	}
-	for _, at := range load.Times {
+	for i, at := range load.Times {
 		at -= midnight
 		s := &(*slots)[at/minuteMillis%int64(len(*slots))]
-		s.enter(&one, 1, float64(at%minuteMillis)/minuteMillis)
+		s.enter(&one, load.Count(i), float64(at%minuteMillis)/minuteMillis)
 	}
 }
 

@@ -112,12 +112,11 @@ func (c *collector) setTime(next *Request, key, value string) error {
 // unixTime reads seconds or milliseconds since 1970, as programs log them. Between the years 2001
 // and 2099 neither can be taken for the other, nor for a date such as 202601311200.
 func unixTime(value string) (time.Time, bool) {
-	const earliest, latest = 1e9, 4.1e9
 	x, _ := strconv.ParseFloat(value, 64)
-	if x >= earliest && x < latest {
+	if x >= earliestSecond && x < latestSecond {
 		x *= 1000
 	}
-	return time.UnixMilli(int64(math.Round(x))).UTC(), x >= 1000*earliest && x < 1000*latest
+	return time.UnixMilli(int64(math.Round(x))).UTC(), x >= 1000*earliestSecond && x < 1000*latestSecond
 }
 
 func (c *collector) settleTimes() error {

@@ -16,7 +16,7 @@ import (
 
 // Request is one request of a workload. As JSON it is a line of a workload file.
 type Request struct {
-	Line   int            `json:"line"` // where it starts in the file
+	Line   int            `json:"line,omitzero"` // where it starts in the file
 	Method string         `json:"method"`
 	Path   string         `json:"path"` // with a query string that has an api-version
 	Body   jsontext.Value `json:"body,omitzero"`
@@ -30,6 +30,8 @@ type Request struct {
 
 	// StandIn says that a log gave the time but not the request, so this is a plain one in its place.
 	StandIn bool `json:"standIn,omitzero"`
+
+	*Recorded // nil unless cusp serve recorded it
 }
 
 // Workload is the requests of a file, with no keys or other secrets.
@@ -132,12 +134,12 @@ func isMethod(s string) bool {
 func isForeignKey(member node) bool {
 	return !slices.ContainsFunc([]string{
 		"method", "path", "body", "time", "perDay", "shape", "computeUnits", "status", "standIn", "url",
-		"line", "headers", "name", "comment",
+		"line", "headers", "name", "comment", "times", "counts", "metered", "sampled", "note",
 	}, func(key string) bool { return sameName(member.name, key) })
 }
 
 // request reads a line of Cusp's own format.
-func (c *collector) request(line int, n node) error {
+func (c *collector) request(line int, n node) (err error) {
 	if n.kind != object {
 		return badLine(line, `A request is an object such as {"method": "GET", "path": "/indexes/hotels/docs?search=pool"}.`)
 	}
@@ -172,6 +174,9 @@ func (c *collector) request(line int, n node) error {
 		c.noteRow(line, "Requests with a 'perDay' of 0 are left out")
 		return nil
 	}
+	if r.Recorded, err = c.recorded(line, n); err != nil {
+		return err
+	}
 	if when := n.get("time"); when.kind != null {
 		if err := c.setTime(&r, "time", when.text); err != nil {
 			return err
@@ -201,10 +206,7 @@ func (c *collector) add(r Request, to target, body node) (err error) {
 	}
 	route := c.clean(to)
 	if r.Path = route.path; body.kind != null {
-		if !route.isDocuments {
-			body = redacted(body, false)
-		}
-		c.scratch = body.appendJSON(c.scratch[:0])
+		c.scratch = withoutSecrets(body, route.isDocuments).appendJSON(c.scratch[:0])
 		r.Body = slices.Clone(c.scratch)
 	}
 	c.keep(r)

@@ -168,3 +168,22 @@ func TestUnixTimes(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordedLines(t *testing.T) {
+	const start = `{"method":"GET","path":"/indexes/a/docs/1",`
+	w, err := ReadWorkload(strings.NewReader(start+`"times":[1790855000000,1790855000500],"counts":[1,7],"metered":0.5,"note":"One.\nTwo."}`), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := w.Requests[0]; r.Times[1] != 1790855000500 || r.Counts[1] != 7 || r.Metered != 0.5 || strings.Join(w.Notes, "|") != "One.|Two." {
+		t.Errorf("got %+v and %q", r.Recorded, w.Notes)
+	}
+	for _, members := range []string{
+		`"times":[]`, `"times":[5]`, `"counts":[1]`, `"times":[1790855000000],"perDay":3`, `"times":[1790855000000],"metered":-1`,
+		`"times":[1790855000000],"counts":[1,1]`, `"times":[1790855000000],"counts":[0.5]`, `"times":[1790855000000],"counts":[1e300]`,
+	} {
+		if _, err := ReadWorkload(strings.NewReader(start+members+"}"), Options{}); err == nil || !strings.Contains(err.Error(), "Line 1") {
+			t.Errorf("%s: got %v", members, err)
+		}
+	}
+}

@@ -185,7 +185,7 @@ func (e *estimator) report(plan cost.Plan, month cost.Month) *Report {
 func (e *estimator) operations(loads []cost.Load, loggedDays int) []Operation {
 	var all []Operation
 	for _, load := range loads {
-		perDay := load.PerDay + float64(len(load.Times))/math.Max(1, float64(loggedDays))
+		perDay := load.PerDay + load.Timed()/math.Max(1, float64(loggedDays))
 		if perDay == 0 {
 			continue
 		}

@@ -21,8 +21,11 @@ type Distinct struct {
 	Line    int              // the first that has it
 	First   *dataset.Request // that line, as the workload has it
 	Route   *rest.Route
-	Load    cost.Load // without a charge
+	Load    cost.Load // its charge counts only if Logged
 	Untimed int       // how many of its lines have neither a time nor a rate
+	Peers   string    // the same for requests that may stand for one another
+	Sampled bool      // its times show no repeats
+	Logged  bool      // it cannot be run, and costs what its line says
 }
 
 // NewPricer projects the sample. It runs nothing.
@@ -46,7 +49,7 @@ func (p *Pricer) Requests(ctx context.Context) ([]Distinct, error) {
 	requests, err := p.e.distinct(ctx)
 	all := make([]Distinct, len(requests))
 	for i, d := range requests {
-		all[i] = Distinct{restRequest(d.first), d.first.Line, d.first, d.route, d.load, d.untimed}
+		all[i] = Distinct{restRequest(d.first), d.first.Line, d.first, d.route, d.load, d.untimed, d.peers(), d.sampled, d.logged}
 		if d.target != "" {
 			all[i].Request.Path = p.e.retarget(d.first.Path, d.target)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -37,7 +38,24 @@ type distinct struct {
 	route   *rest.Route
 	target  string // the index whose documents it reads or writes, if any
 	load    cost.Load
-	untimed int // lines with neither a time nor a rate
+	untimed int  // lines with neither a time nor a rate
+	sampled bool // some of its times are those of other requests
+	logged  bool // it is not run: load has the charge that its line gives
+}
+
+// peers names the requests that may stand for one another: those of a route, and in a recording
+// only those that cost about the same.
+func (d *distinct) peers() string {
+	if d.first.Recorded == nil {
+		return d.route.Name
+	}
+	return d.route.Name + strconv.Itoa(Band(d.first.Metered))
+}
+
+// Band returns a number that is the same only for amounts within an eighth of each other.
+func Band(amount float64) int {
+	const dropped = 52 - 3 // of the bits of the fraction
+	return int(math.Float64bits(amount) >> dropped)
 }
 
 // loads prices the workload. The same request with the same shape is run once.
@@ -74,13 +92,15 @@ func (e *estimator) group() ([]*distinct, error) {
 	seen := map[string]*distinct{}
 	for i := range e.Workload {
 		r := &e.Workload[i]
-		if r.Status >= 400 {
+		if r.Status >= 400 && r.Recorded == nil { // a recording has only those that were charged
 			e.assume("Requests that the real service refused are left out.")
 			continue
 		}
 		key = append(key[:0], r.Method...)
-		if units, ok := loggedCharge(r); ok {
-			key = strconv.AppendFloat(key, units.Steps, 'g', -1, 64)
+		charge, known := statedCharge(r)
+		logged := known && r.StandIn
+		if logged {
+			key = strconv.AppendFloat(key, charge.Steps, 'g', -1, 64)
 		}
 		key = append(append(key, 0), r.Path...)
 		key = append(append(key, 0), r.Shape...)
@@ -91,7 +111,7 @@ func (e *estimator) group() ([]*distinct, error) {
 			if err != nil {
 				return nil, failed(r, err)
 			}
-			d = &distinct{first: r, load: cost.Load{Shape: shape}}
+			d = &distinct{first: r, load: cost.Load{Shape: shape, Charge: charge}, logged: logged}
 			seen[string(key)], all = d, append(all, d)
 		}
 		switch {
@@ -101,23 +121,30 @@ func (e *estimator) group() ([]*distinct, error) {
 			return nil, failed(r, fault.Invalid("Give 'time' or 'perDay', not both."))
 		case r.Shape != "" && !r.Time.IsZero():
 			return nil, failed(r, fault.Invalid("The key 'shape' applies to a rate, not to a 'time'."))
+		case r.Recorded != nil:
+			d.load.AddAll(cost.Load{Times: r.Times, Counts: r.Counts})
+			d.sampled = d.sampled || r.Sampled
 		case r.PerDay > 0:
 			d.load.PerDay += r.PerDay
 		case r.Time.IsZero():
 			d.untimed++
 		default:
-			d.load.Times = append(d.load.Times, r.Time.UnixMilli())
+			d.load.Add(r.Time.UnixMilli(), 1)
 		}
 	}
 	return all, nil
 }
 
-// loggedCharge returns what Azure charged for a request that a log does not spell out.
-func loggedCharge(r *dataset.Request) (cost.Charge, bool) {
-	if !r.StandIn || r.ComputeUnits == nil {
+// statedCharge returns what a line says that its request was charged.
+func statedCharge(r *dataset.Request) (cost.Charge, bool) {
+	units := r.ComputeUnits
+	if r.Recorded != nil && r.Metered > 0 {
+		units = &r.Metered
+	}
+	if units == nil {
 		return cost.Charge{}, false
 	}
-	steps := float64(min(*r.ComputeUnits, MaxPerDay) * cost.StepsPerCUHour)
+	steps := float64(min(*units, MaxPerDay) * cost.StepsPerCUHour)
 	return cost.Charge{Steps: steps, Low: steps, High: steps}, true
 }
 
@@ -136,7 +163,10 @@ func (e *estimator) bind(ctx context.Context, requests []*distinct) ([]*distinct
 	others, named := map[string]bool{}, false
 	for _, d := range requests {
 		c, err := e.service.Prepare(ctx, restRequest(d.first))
-		if err != nil {
+		if (err != nil || c.Route.Operation == "") && d.isMetered() { // such as an indexer's status, which the scratch service lacks
+			d.route, d.load.Operation, d.logged = new(rest.Route), meter.Admin, true
+			continue
+		} else if err != nil {
 			return nil, failed(d.first, err)
 		}
 		d.route, d.load.Operation = c.Route, c.Route.Operation
@@ -167,26 +197,34 @@ func (e *estimator) bind(ctx context.Context, requests []*distinct) ([]*distinct
 	return requests, nil
 }
 
+func (d *distinct) isMetered() bool { return d.first.Recorded != nil && d.first.Metered > 0 }
+
 func restRequest(r *dataset.Request) rest.Request {
 	return rest.Request{Method: r.Method, Path: r.Path, Body: r.Body}
 }
 
 // shareRate gives a rate to the lines that have none.
 func (e *estimator) shareRate(requests []*distinct) error {
-	queries, untimedQueries := 0, 0
-	for _, d := range requests {
-		if isQuery(d.load) {
-			queries, untimedQueries = queries+1, untimedQueries+d.untimed
+	queries, untimedQueries := 0, 0.0
+	shares := make([]float64, len(requests))
+	for i, d := range requests {
+		if shares[i] = float64(d.untimed); isQuery(d.load) {
+			if e.QueriesPerDay > 0 && d.first.Recorded != nil {
+				shares[i], d.sampled = shares[i]+d.load.Timed(), true
+				d.load.Times, d.load.Counts = nil, nil
+				e.assume("The recorded queries keep their mix, but come at the rate that was asked for, not at their own times.")
+			}
+			queries, untimedQueries = queries+1, untimedQueries+shares[i]
 		}
 	}
 	if e.QueriesPerDay > 0 && queries > 0 && untimedQueries == 0 {
 		return fault.Invalid("Every query of the workload has its own 'time' or 'perDay', so a number of queries a day cannot apply.")
 	}
-	for _, d := range requests {
+	for i, d := range requests {
 		switch {
-		case d.untimed == 0:
+		case shares[i] == 0:
 		case isQuery(d.load) && e.QueriesPerDay > 0:
-			d.load.PerDay += float64(e.QueriesPerDay*float64(d.untimed)) / float64(untimedQueries)
+			d.load.PerDay += float64(e.QueriesPerDay*shares[i]) / untimedQueries
 		default:
 			d.load.PerDay += float64(d.untimed)
 			e.assume("A request with no 'time' or 'perDay' is assumed to come once a day.")
@@ -203,16 +241,14 @@ func (e *estimator) price(ctx context.Context, requests []*distinct) error {
 		total[d.route.Name]++
 	}
 	for i, d := range requests {
-		route := d.route.Name
-		if charge, ok := loggedCharge(d.first); ok {
-			d.load.Charge = charge
+		if d.logged {
 			continue
 		}
-		n, stride := seen[route], (total[route]+maxRuns-1)/maxRuns
-		seen[route]++
-		if n%stride != 0 {
-			d.load.Operation, d.load.Charge, d.load.Reranked = last[route].load.Operation, last[route].load.Charge, last[route].load.Reranked
-			d.load.Tokens = last[route].load.Tokens
+		route, peers := d.route.Name, d.peers()
+		n, stride := seen[peers], (total[route]+maxRuns-1)/maxRuns
+		seen[peers]++
+		if like := last[peers]; like != nil && n%stride != 0 {
+			d.load.Operation, d.load.Charge, d.load.Reranked, d.load.Tokens = like.load.Operation, like.load.Charge, like.load.Reranked, like.load.Tokens
 			continue
 		}
 		if n == 0 && stride > 1 {
@@ -222,10 +258,13 @@ func (e *estimator) price(ctx context.Context, requests []*distinct) error {
 			return err
 		}
 		work, err := e.work(ctx, d)
-		if err != nil {
+		if err != nil && d.isMetered() && rest.Canceled(ctx) == nil {
+			e.assume("Recorded requests that this index would refuse keep the price that they had.")
+			continue
+		} else if err != nil {
 			return failed(d.first, err)
 		}
-		d.load.Operation, d.load.Charge, d.load.Reranked, last[route] = work.Operation, e.Model.Price(&work), work.Reranked > 0, d
+		d.load.Operation, d.load.Charge, d.load.Reranked, last[peers] = work.Operation, e.Model.Price(&work), work.Reranked > 0, d
 		d.load.Tokens = cost.TokensOf(&work)
 	}
 	return nil

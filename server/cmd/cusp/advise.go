@@ -22,22 +22,23 @@ type trafficFlags struct {
 	modelFlags
 }
 
-func (f trafficFlags) input(ctx context.Context, service *engine.Service, files inputFlags) (in advisor.Input, err error) {
+func (f trafficFlags) input(ctx context.Context, service *engine.Service, files inputFlags, recording recordingFlags) (in advisor.Input, err error) {
 	model, err := f.model()
 	if err != nil {
 		return in, err
 	}
-	in.Input, err = files.read(ctx, service)
+	in.Input, err = recording.read(ctx, service, files)
 	in.Model, in.QueriesPerDay, in.Shape = model, f.QueriesPerDay, cost.Shape(f.Shape)
 	return in, err
 }
 
 type adviseCommand struct {
 	inputFlags
-	RecallFloor float64  `default:"0.95" help:"Least recall@10 to recommend."`
-	Rules       []string `placeholder:"NAME" help:"Rules or families to try (schema, vectors, queries, traffic), or quick. Default: all."`
-	Confirm     []string `placeholder:"NAME" help:"Rules or families that may enter the plan although they need confirmation."`
-	Dimensions  int      `placeholder:"N" help:"Dimensions for lower-dimensions to try. Default: the fewest that keep the recall."`
+	Recording   recordingFlags `embed:""`
+	RecallFloor float64        `default:"0.95" help:"Least recall@10 to recommend."`
+	Rules       []string       `placeholder:"NAME" help:"Rules or families to try (schema, vectors, queries, traffic), or quick. Default: all."`
+	Confirm     []string       `placeholder:"NAME" help:"Rules or families that may enter the plan although they need confirmation."`
+	Dimensions  int            `placeholder:"N" help:"Dimensions for lower-dimensions to try. Default: the fewest that keep the recall."`
 	trafficFlags
 	formatFlags
 	HTML      bool   `xor:"format" help:"Print one HTML page, with charts."`
@@ -49,13 +50,14 @@ func (*adviseCommand) Help() string {
 
     cusp advise --index index.json --docs sample.json --doc-count 200000 --workload queries.jsonl
     cusp advise --docs sample.jsonl --recall-floor 0.9 --html > advice.html
-    cusp advise --index index.json --docs sample.json --confirm stored-false --write-plan cheaper.json`
+    cusp advise --index index.json --docs sample.json --confirm stored-false --write-plan cheaper.json
+    cusp advise --server http://127.0.0.1:2877 --doc-count 200000`
 }
 
 func (c *adviseCommand) Run(ctx context.Context) error {
 	switch {
-	case c.Index == "" && c.Docs == "":
-		return errors.New("give --index FILE, --docs FILE or both")
+	case c.Index == "" && c.Docs == "" && c.Recording.Server == "":
+		return errors.New("give --index FILE, --docs FILE or both, or --server URL")
 	case !(c.RecallFloor > 0 && c.RecallFloor <= 1):
 		return errors.New("--recall-floor must be above 0 and at most 1")
 	case c.WritePlan != "" && exists(c.WritePlan):
@@ -65,7 +67,7 @@ func (c *adviseCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in, err := c.input(ctx, service, c.inputFlags)
+	in, err := c.input(ctx, service, c.inputFlags, c.Recording)
 	if err != nil {
 		return err
 	}

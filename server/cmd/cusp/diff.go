@@ -51,7 +51,7 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if in.Input, err = c.input(ctx, service, inputFlags{c.Old, c.dataFlags}); err != nil {
+	if in.Input, err = c.input(ctx, service, inputFlags{c.Old, c.dataFlags}, recordingFlags{}); err != nil {
 		return err
 	}
 	bar := newProgress(ctx)

@@ -15,10 +15,11 @@ import (
 
 type estimateCommand struct {
 	inputFlags
-	Dimensions    int     `placeholder:"N" help:"For a quick estimate with no files: the dimensions of each document's vector."`
-	QueriesPerDay float64 `placeholder:"N" help:"Shared among the workload's queries that have no rate or time. With no queries, the rate of a typical one."`
-	Kind          string  `placeholder:"KIND" help:"Of the typical query: keyword, vector or hybrid. Default: hybrid if there is a vector field."`
-	Shape         string  `placeholder:"SHAPE" help:"When requests with a rate arrive: steady, office, bursts or nightly. Default: steady."`
+	Recording     recordingFlags `embed:""`
+	Dimensions    int            `placeholder:"N" help:"For a quick estimate with no files: the dimensions of each document's vector."`
+	QueriesPerDay float64        `placeholder:"N" help:"Shared among the workload's queries that have no rate or time. With no queries, the rate of a typical one."`
+	Kind          string         `placeholder:"KIND" help:"Of the typical query: keyword, vector or hybrid. Default: hybrid if there is a vector field."`
+	Shape         string         `placeholder:"SHAPE" help:"When requests with a rate arrive: steady, office, bursts or nightly. Default: steady."`
 	modelFlags
 	formatFlags
 }
@@ -27,7 +28,8 @@ func (*estimateCommand) Help() string {
 	return `Examples:
 
     cusp estimate --index index.json --docs sample.json --doc-count 200000 --workload queries.jsonl
-    cusp estimate --doc-count 50000 --dimensions 1536 --queries-per-day 2000 --shape office`
+    cusp estimate --doc-count 50000 --dimensions 1536 --queries-per-day 2000 --shape office
+    cusp estimate --server http://127.0.0.1:2877 --doc-count 200000`
 }
 
 func (c *estimateCommand) Run(ctx context.Context) error {
@@ -39,7 +41,7 @@ func (c *estimateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in, err := c.read(ctx, service)
+	in, err := c.Recording.read(ctx, service, c.inputFlags)
 	if err != nil {
 		return err
 	}
@@ -75,11 +77,11 @@ func indentedJSON(value any) ([]byte, error) {
 func (c *estimateCommand) quick(service *engine.Service, in *estimate.Input) error {
 	switch {
 	case in.Sample != nil && c.Dimensions != 0:
-		return errors.New("--dimensions is for an estimate without --index and --docs; change the index's own dimensions instead")
+		return errors.New("--dimensions is for an estimate without --index, --docs and --server; change the index's own dimensions instead")
 	case in.Sample != nil:
 		return nil
 	case in.DocCount == 0:
-		return errors.New("give --index FILE or --docs FILE, or --doc-count N for a quick estimate")
+		return errors.New("give --index FILE or --docs FILE, or --server URL, or --doc-count N for a quick estimate")
 	}
 	def, err := estimate.QuickIndex(c.Dimensions)
 	if err == nil {

@@ -20,6 +20,7 @@ type commands struct {
 	Cert       certCommand       `cmd:"" help:"Print the certificate that clients of cusp serve must trust for HTTPS."`
 	Advise     adviseCommand     `cmd:"" help:"Find changes that lower the bill, each proven on your own data."`
 	Estimate   estimateCommand   `cmd:"" help:"Estimate the size of an index and its monthly bill on Serverless."`
+	Traffic    trafficCommand    `cmd:"" help:"Show, save or clear the traffic that a running server has recorded."`
 	Plan       planCommand       `cmd:"" help:"Simulate indexers against the daily runtime quota, and propose schedules."`
 	Diff       diffCommand       `cmd:"" help:"Compare the bill and recall of two index definitions, for a pull request."`
 	Recall     recallCommand     `cmd:"" help:"Measure a vector field's recall and latency across m and efSearch."`

@@ -29,13 +29,16 @@ func openWorkspace(ctx context.Context, engine server.Engine, name string) error
 		return fmt.Errorf("%s was not opened, since the data folder already has a resource of the same name: "+
 			"leave out --open, or give --memory or another --data", name)
 	}
+	return fmt.Errorf("%s: %s", name, refusalIn(response))
+}
+
+// refusalIn returns the message of an error in Azure's shape, or "" if the answer has none.
+func refusalIn(response rest.Response) string {
 	var refusal struct {
 		Error struct {
 			Message string `json:"message"`
 		} `json:"error"`
 	}
-	if err := json.Unmarshal(response.Body, &refusal); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return fmt.Errorf("%s: %s", name, refusal.Error.Message)
+	_ = json.Unmarshal(response.Body, &refusal)
+	return refusal.Error.Message
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/cuspsearch/cusp/server/site"
 	"github.com/cuspsearch/cusp/server/source"
 	"github.com/cuspsearch/cusp/server/source/crack"
+	"github.com/cuspsearch/cusp/server/traffic"
 	"github.com/cuspsearch/cusp/wasm/host"
 )
 
@@ -28,6 +29,7 @@ type serveCommand struct {
 	Engine string `enum:"native,wasm" default:"native" help:"Where the engine runs: native, or wasm for cusp.wasm in wazero."`
 	Tier   string `enum:"dev,serverless,s3hd" default:"dev" help:"Whose limits apply: dev, serverless or s3hd. dev meters like Serverless but has no caps."`
 	Open   string `type:"existingfile" placeholder:"FILE" help:"Workspace from the playground, or snapshot, to load at start. It overwrites nothing."`
+	Record bool   `default:"true" negatable:"" help:"Record the traffic, for cusp estimate and cusp advise. Default: on."`
 	modelFlags
 	overrideFlags
 	smtpFlags
@@ -106,6 +108,13 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err := openWorkspace(ctx, handler.Engine, c.Open); err != nil {
 		return err
 	}
+	recorder, err := traffic.Open(ctx, handler.Engine, traffic.Options{Store: storage, Off: !c.Record})
+	if err != nil {
+		return err
+	}
+	handler.Engine = recorder
+	stopRecording := recorder.Run(ctx)
+	defer func() { err = errors.Join(err, stopRecording()) }()
 	defer watchAlerts(ctx, handler.Engine)()
 	stopLedger := server.KeepLedger(ctx, handler.Engine)
 	stopIndexers := server.RunIndexers(ctx, handler.Engine)
