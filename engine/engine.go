@@ -32,6 +32,7 @@ import (
 type Options struct {
 	Clock  func() time.Time // nil is the system's
 	Store  store.Store      // nil keeps everything in memory only
+	Cache  api.Cache        // of the indexes in Store; nil rebuilds them at each start
 	Shards int              // logical shards for text statistics; zero is Azure's 12
 	Tier   string           // whose limits apply: "serverless", "s3hd", or the default "dev", which has none
 
@@ -105,7 +106,7 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	}
 	retrieval := new(knowledge.Service)
 	azure, err := api.New(ctx, api.Options{
-		Clock: fleet.Now, Store: o.Store, Shards: o.Shards, Hooks: hooks, Outbound: o.Outbound, Models: o.Models,
+		Clock: fleet.Now, Store: o.Store, Cache: o.Cache, Shards: o.Shards, Hooks: hooks, Outbound: o.Outbound, Models: o.Models,
 		Kinds: append(retrieval.Kinds(), fleet.Kinds()...),
 	})
 	if err != nil {

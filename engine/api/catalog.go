@@ -74,7 +74,7 @@ func (s *Service) commit(ctx context.Context, e edit) error {
 	for _, r := range e.put {
 		r.activate()
 	}
-	s.catalog.Store(after)
+	s.dropImages(s.catalog.Swap(after), e)
 	return nil
 }
 

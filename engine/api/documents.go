@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/cuspsearch/cusp/engine/document"
 	"github.com/cuspsearch/cusp/engine/fault"
@@ -60,13 +61,22 @@ func (s *Service) write(ctx context.Context, def indexDefinition, b Batch) ([]in
 			return nil, err
 		}
 	}
+	var stored time.Time
 	commit := func(changes []index.Change) error {
 		if err := rest.Canceled(ctx); err != nil || s.options.Store == nil {
 			return err
 		}
-		return s.saveDocuments(ctx, def, changes)
+		err := s.saveDocuments(ctx, def, changes)
+		if err == nil {
+			stored = time.Now()
+		}
+		return err
 	}
-	return def.contents.index.Write(index.Batch{Actions: actions, Commit: commit, Progress: b.Progress}, b.Work)
+	outcomes, err := def.contents.index.Write(index.Batch{Actions: actions, Commit: commit, Progress: b.Progress}, b.Work)
+	if !stored.IsZero() {
+		def.contents.image.fellBehind(time.Since(stored))
+	}
+	return outcomes, err
 }
 
 func (s *Service) indexBatch(c *rest.Call) (rest.Response, error) {

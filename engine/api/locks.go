@@ -54,3 +54,10 @@ func (l *locks) leave(key Key, t *turn) {
 		delete(l.turns, key)
 	}
 }
+
+// wanted reports whether someone waits for a lock that the caller holds.
+func (l *locks) wanted(key Key) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.turns[key].users > 1
+}

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/cuspsearch/cusp/engine/document"
 	"github.com/cuspsearch/cusp/engine/fault"
@@ -11,19 +13,41 @@ import (
 	"github.com/cuspsearch/cusp/engine/store"
 )
 
-// contents is an index's documents, and where the store has them. The lock of its name guards the positions.
+// contents is an index's documents, and where the store has them. The lock of its name guards places and last.
 type contents struct {
-	index     *index.Index
-	positions map[string]uint64 // by key; empty without a store
-	last      uint64            // the highest position used; they count from 1
+	index  *index.Index
+	places []store.Place // by document number, and zero for a retired one; empty without a store
+	last   uint64        // the highest position used
+	image  imageState
 }
 
-func (c *contents) place(key string, position uint64) {
-	if c.positions == nil {
-		c.positions = map[string]uint64{}
+// settle takes the places of the live documents, in upload order.
+func (c *contents) settle(live []store.Place) {
+	reader := c.index.Read()
+	defer reader.Close()
+	c.places = make([]store.Place, reader.Span())
+	for doc := range reader.Live().All() {
+		c.places[doc], c.last, live = live[0], live[0].Position, live[1:]
 	}
-	c.positions[key] = position
-	c.last = max(c.last, position)
+}
+
+func withoutRetired(places []store.Place) []store.Place {
+	return slices.DeleteFunc(places, func(p store.Place) bool { return p.Position == 0 })
+}
+
+// stored returns the numbers of the documents that a batch replaces or deletes. final has the last change to each key.
+func (c *contents) stored(changes []index.Change, final map[string]int) (docs []uint32) {
+	reader := c.index.Read()
+	defer reader.Close()
+	if len(c.places) != reader.Span() { // the index was compacted
+		c.places = withoutRetired(c.places)
+	}
+	for i, change := range changes {
+		if doc, ok := reader.Find(change.Key); ok && final[change.Key] == i {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
 }
 
 func (def indexDefinition) source(doc document.Doc) store.Document {
@@ -37,29 +61,31 @@ func (s *Service) saveDocuments(ctx context.Context, def indexDefinition, change
 	for i, change := range changes {
 		final[change.Key] = i
 	}
-	c, first := def.contents, def.contents.last+1
-	var batch []store.Change
+	c := def.contents
+	retired := c.stored(changes, final)
+	batch := make([]store.Change, 0, len(retired)+len(final))
+	for _, doc := range retired {
+		batch = append(batch, store.DeleteDocument(def.Name, c.places[doc].Position))
+	}
+	places := c.places
 	for i, change := range changes {
-		if final[change.Key] != i {
+		if change.Doc == nil {
 			continue
 		}
-		if old, ok := c.positions[change.Key]; ok {
-			batch = append(batch, store.DeleteDocument(def.Name, old))
+		var place store.Place
+		if final[change.Key] == i {
+			put := store.PutDocument(def.Name, c.last+1+uint64(i), def.source(*change.Doc))
+			batch, place = append(batch, put), store.PlaceOf(put)
 		}
-		if change.Doc != nil {
-			batch = append(batch, store.PutDocument(def.Name, first+uint64(i), def.source(*change.Doc)))
-		}
+		places = append(places, place)
 	}
 	if err := s.save(ctx, batch); err != nil {
 		return err
 	}
-	for i, change := range changes {
-		if change.Doc == nil {
-			delete(c.positions, change.Key)
-		} else {
-			c.place(change.Key, first+uint64(i))
-		}
+	for _, doc := range retired {
+		places[doc] = store.Place{}
 	}
+	c.places, c.last = places, c.last+uint64(len(changes))
 	return nil
 }
 
@@ -71,17 +97,18 @@ func (s *Service) appendContents(changes []store.Change, r *Resource) []store.Ch
 	}
 	changes = r.appendDrops(changes)
 	if def, ok := r.Definition.(indexDefinition); ok {
-		reader := def.contents.index.Read()
-		defer reader.Close()
-		for doc := range reader.Live().All() {
-			def.contents.place(string(reader.Key(doc)), def.contents.last+1)
-			changes = append(changes, store.PutDocument(def.Name, def.contents.last, def.source(reader.Doc(doc))))
+		var places []store.Place
+		for i, doc := range documentsOf(r) {
+			put := store.PutDocument(def.Name, uint64(i+1), def.source(doc))
+			changes, places = append(changes, put), append(places, store.PlaceOf(put))
 		}
+		def.contents.settle(places)
+		def.contents.image.fellBehind(unknownWork)
 	}
 	return changes
 }
 
-// load reads the store into a new service. It writes nothing.
+// load reads the store into a new service. It writes nothing there.
 func (s *Service) load(ctx context.Context) error {
 	lastETag, err := store.LoadHead(ctx, s.options.Store)
 	if err != nil {
@@ -104,6 +131,7 @@ func (s *Service) load(ctx context.Context) error {
 		e.put, e.lastETag = append(e.put, r), max(e.lastETag, r.etag)
 	}
 	s.catalog.Store(s.Catalog().with(e))
+	s.sweepImages()
 	return nil
 }
 
@@ -132,47 +160,60 @@ func (s *Service) loadDocuments(ctx context.Context, r *Resource) error {
 	if !ok {
 		return nil
 	}
-	f := filler{def: def}
-	err := store.ScanDocuments(ctx, s.options.Store, def.Name, func(position uint64, d store.Document) error {
-		key, err := f.add(d)
-		if err != nil {
-			return err
+	if cache := s.options.Cache; cache != nil {
+		if cached, ok := cache.reopen(ctx, s, def); ok {
+			r.Definition = cached
+			return nil
 		}
-		def.contents.place(key, position)
-		return rest.Canceled(ctx)
-	})
-	if err != nil {
-		return err
 	}
-	return f.flush()
+	f := filler{def: def}
+	places, err := f.load(ctx, s.options.Store, 0)
+	if err == nil {
+		def.contents.settle(places)
+		def.contents.image.fellBehind(unknownWork)
+	}
+	return err
 }
 
 // filler rebuilds an index from kept documents, a batch at a time.
 type filler struct {
-	def     indexDefinition
-	pending []document.Action
-	added   int
+	def         indexDefinition
+	replaceable map[string]bool // keys that the index has already; one that comes is taken off
+	pending     []document.Action
+	added       int
 }
 
 const fillBatch = 256
 
-func (f *filler) add(d store.Document) (key string, err error) {
+// load adds the stored documents from a position on, and returns their places.
+func (f *filler) load(ctx context.Context, s store.Store, from uint64) (places []store.Place, err error) {
+	err = store.ScanDocuments(ctx, s, f.def.Name, from, func(place store.Place, d store.Document) error {
+		places = append(places, place)
+		return cmp.Or(f.add(d), rest.Canceled(ctx))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return places, f.flush()
+}
+
+func (f *filler) add(d store.Document) error {
 	f.added++
 	if err := rest.CheckDepth(d.JSON); err != nil {
-		return "", f.refuse(err)
+		return f.refuse(err)
 	}
 	action, err := document.Parse(f.def.Index, d.JSON, d.Vectors)
 	switch {
 	case err != nil:
-		return "", f.refuse(err)
+		return f.refuse(err)
 	case action.Err != nil:
-		return "", f.refuse(action.Err)
+		return f.refuse(action.Err)
 	}
 	action.Kind = document.Upload
 	if f.pending = append(f.pending, action); len(f.pending) == fillBatch {
-		return action.Key, f.flush()
+		return f.flush()
 	}
-	return action.Key, nil
+	return nil
 }
 
 func (f *filler) refuse(err error) error { return fault.Invalid("Document %d: %v", f.added, err) }
@@ -180,9 +221,11 @@ func (f *filler) refuse(err error) error { return fault.Invalid("Document %d: %v
 func (f *filler) flush() error {
 	outcomes, err := f.def.contents.index.Write(index.Batch{Actions: f.pending}, nil)
 	for i, outcome := range outcomes {
-		if outcome.Status != 201 {
-			return fault.Invalid("The document with the key '%s' is there twice or cannot be indexed.", f.pending[i].Key)
+		key := f.pending[i].Key
+		if outcome.Status != 201 && (outcome.Err != nil || !f.replaceable[key]) {
+			return fault.Invalid("The document with the key '%s' is there twice or cannot be indexed.", key)
 		}
+		delete(f.replaceable, key)
 	}
 	f.pending = f.pending[:0]
 	return err

@@ -28,6 +28,7 @@ import (
 type Options struct {
 	Clock  func() time.Time // nil is the system's
 	Store  store.Store      // nil keeps everything in memory only
+	Cache  Cache            // of the indexes in Store; nil rebuilds them at each start
 	Shards int              // logical shards for text statistics; zero is Azure's 12
 	Model  *cost.Model      // nil is the built-in one
 	Kinds  []*Kind          // further kinds of resource

@@ -213,7 +213,7 @@ func (s *Service) reviveEntry(entry *store.Entry, p *progress) (*Resource, error
 		if err != nil {
 			return nil, err
 		}
-		if _, err := f.add(d); err != nil {
+		if err := f.add(d); err != nil {
 			return nil, err
 		}
 		if err := p.step(); err != nil {

@@ -156,3 +156,19 @@ func (ix *Index) keepIDs(old *Index) {
 	}
 	ix.ByID = byID
 }
+
+// Renumber gives the fields of a fresh index the IDs that earlier updates had led to: their places
+// in paths. It reports false, and spoils the index, unless paths names each field once.
+func (ix *Index) Renumber(paths []string) bool {
+	byID := make([]*Field, len(paths))
+	for id, path := range paths {
+		if byID[id] = ix.Field(path); byID[id] == nil {
+			return false
+		}
+		byID[id].ID = id
+	}
+	missed := slices.ContainsFunc(ix.ByID, func(f *Field) bool { return f.ID >= len(byID) || byID[f.ID] != f })
+	whole := !missed && len(byID) == len(ix.ByID)
+	ix.ByID = byID
+	return whole
+}

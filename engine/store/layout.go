@@ -32,12 +32,20 @@ func checksum(key string, record []byte) uint32 {
 // ScanSealed scans a bucket that PutSealed filled, and fails on an entry that has changed since.
 func ScanSealed(ctx context.Context, s Store, bucket string, visit func(key string, record []byte) error) error {
 	return s.Scan(ctx, bucket, func(key string, value []byte) error {
-		end := len(value) - crc32.Size
-		if end < 0 || binary.LittleEndian.Uint32(value[end:]) != checksum(key, value[:end]) {
-			return fmt.Errorf("the stored data is damaged: the entry %q of %q fails its checksum", key, bucket)
+		record, err := unseal(bucket, key, value)
+		if err != nil {
+			return err
 		}
-		return visit(key, value[:end])
+		return visit(key, record)
 	})
+}
+
+func unseal(bucket, key string, value []byte) (record []byte, err error) {
+	end := len(value) - crc32.Size
+	if end < 0 || binary.LittleEndian.Uint32(value[end:]) != checksum(key, value[:end]) {
+		return nil, fmt.Errorf("the stored data is damaged: the entry %q of %q fails its checksum", key, bucket)
+	}
+	return value[:end], nil
 }
 
 // PutHead returns the changes that record the format and the last ETag issued.
@@ -106,13 +114,54 @@ func DeleteDocument(index string, position uint64) Change {
 	return Change{Action: Delete, Bucket: DocumentsBucket(index), Key: positionKey(position)}
 }
 
-// ScanDocuments visits an index's documents in upload order. Their JSON is only valid during the visit.
-func ScanDocuments(ctx context.Context, s Store, index string, visit func(position uint64, d Document) error) error {
-	return ScanSealed(ctx, s, DocumentsBucket(index), func(key string, record []byte) error {
+// Place says where a document is stored, and tells it from another that was stored there.
+type Place struct {
+	Position  uint64 // from 1
+	size, sum uint32
+}
+
+// PlaceOf returns the place that a change from PutDocument fills.
+func PlaceOf(put Change) Place {
+	return Place{
+		Position: binary.BigEndian.Uint64([]byte(put.Key)),
+		size:     uint32(len(put.Value)),
+		sum:      binary.LittleEndian.Uint32(put.Value[len(put.Value)-crc32.Size:]),
+	}
+}
+
+// ScanDocuments visits an index's documents from a position on, in upload order. Their JSON is only valid during the visit.
+func ScanDocuments(ctx context.Context, s Store, index string, from uint64, visit func(Place, Document) error) error {
+	return scanPlaces(ctx, s, index, from, func(place Place, record []byte) error {
 		d, err := decodeDocument(record)
-		if err != nil || len(key) != 8 {
+		if err != nil {
+			return err
+		}
+		return visit(place, d)
+	})
+}
+
+// Places verifies an index's documents without decoding them, and returns their places in upload order.
+func Places(ctx context.Context, s Store, index string) (places []Place, err error) {
+	err = scanPlaces(ctx, s, index, 0, func(place Place, _ []byte) error {
+		places = append(places, place)
+		return nil
+	})
+	return places, err
+}
+
+func scanPlaces(ctx context.Context, s Store, index string, from uint64, visit func(place Place, record []byte) error) error {
+	bucket, first := DocumentsBucket(index), positionKey(from)
+	return s.Scan(ctx, bucket, func(key string, value []byte) error {
+		if len(key) != len(first) {
 			return errMalformed
 		}
-		return visit(binary.BigEndian.Uint64([]byte(key)), d)
+		if key < first {
+			return nil
+		}
+		record, err := unseal(bucket, key, value)
+		if err != nil {
+			return err
+		}
+		return visit(PlaceOf(Change{Key: key, Value: value}), record)
 	})
 }

@@ -1,7 +1,10 @@
 // Package store defines the storage that a host supplies to the engine, and the formats of what is kept there.
 package store
 
-import "context"
+import (
+	"context"
+	"io"
+)
 
 // Store keeps values under keys in named buckets. A bucket exists while it holds a key.
 // Its methods may be called from several goroutines.
@@ -31,4 +34,20 @@ type Change struct {
 	Bucket string
 	Key    string // any bytes
 	Value  []byte
+}
+
+// Images keeps an image of each index, from which it reopens faster than from its documents. Any may be
+// lost or damaged at any time. Its methods may be called from several goroutines.
+//
+// An image is memory as one build lays it out, and holds the tokens that this build makes. So Read
+// must refuse what another build wrote, and whatever did not come from Write.
+type Images interface {
+	// Read passes an index's image to read, or fails if there is none.
+	Read(index string, read func(io.Reader) error) error
+	// Write replaces an index's image with what write writes, unless that fails.
+	Write(index string, write func(io.Writer) error) error
+	// Remove deletes an index's image, if there is one.
+	Remove(index string)
+	// List names the indexes that have an image.
+	List() []string
 }

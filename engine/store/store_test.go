@@ -115,8 +115,8 @@ func TestLayoutKeepsUploadOrder(t *testing.T) {
 		t.Fatal(err)
 	}
 	var positions []uint64
-	err := store.ScanDocuments(t.Context(), s, "books", func(position uint64, _ store.Document) error {
-		positions = append(positions, position)
+	err := store.ScanDocuments(t.Context(), s, "books", 0, func(place store.Place, _ store.Document) error {
+		positions = append(positions, place.Position)
 		return nil
 	})
 	if err != nil || !slices.Equal(positions, []uint64{255, 256, 70000}) {

@@ -1,7 +1,8 @@
-// Package disk keeps a service's data in a folder, in one bbolt file.
+// Package disk keeps a service's data in a folder: in one bbolt file, beside which lie the images of its indexes.
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +11,11 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
-
-	"github.com/cuspsearch/cusp/engine/store"
 )
 
 // FileName is the file that Open keeps in its folder.
@@ -28,6 +28,7 @@ const format = 1
 const (
 	ownBucket  = "cusp"
 	formatKey  = "format"
+	digestKey  = "digest"
 	dataPrefix = "data/"
 )
 
@@ -43,14 +44,16 @@ var (
 
 // Store is a store.Store on disk.
 type Store struct {
-	db *bolt.DB
+	db      *bolt.DB
+	images  *Images
+	writers writers
 }
 
 // Open opens the store in a folder, creating both if need be so that only their owner can read
 // them. When it refuses a file, it leaves it as it was.
 func Open(dir string) (*Store, error) {
 	path := filepath.Join(dir, FileName)
-	s := &Store{}
+	s := &Store{images: newImages(filepath.Join(dir, cacheFolder))}
 	if err := guard(func() error { return s.open(path) }); err != nil {
 		if s.db != nil {
 			_ = s.db.Close() // the first error is the one to report
@@ -64,24 +67,37 @@ func (s *Store) open(path string) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if err := inspect(path, info.Size()); err != nil {
+	// Another process may write between the inspection, which shares the file, and the opening.
+	var seen digest
+	for inspected := false; ; inspected = true {
+		if seen, err = s.inspect(path); err != nil {
 			return err
 		}
+		if s.db, err = openFile(path, false); err != nil {
+			return err
+		}
+		if seen.tx == 0 && s.isBlank() || seen.tx == s.lastTx() {
+			break
+		}
+		if err := s.db.Close(); err != nil || inspected {
+			return cmp.Or(err, ErrInUse)
+		}
 	}
-	if s.db, err = openFile(path, false); err != nil {
-		return err
-	}
+	s.writers.digest = seen
 	// The file holds connection strings, and a copy may have come with a wider mode.
 	if err := os.Chmod(path, 0o600); err != nil {
 		return err
 	}
-	return s.stamp()
+	if err := s.stamp(); err != nil {
+		return err
+	}
+	s.images.open()
+	return nil
 }
 
 func openFile(path string, readOnly bool) (*bolt.DB, error) {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, FreelistType: bolt.FreelistMapType})
-	_, fromSystem := errors.AsType[*fs.PathError](err)
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, FreelistType: bolt.FreelistMapType, NoStatistics: true})
+	_, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
 	case err == nil || fromSystem:
 		return db, err
@@ -92,21 +108,57 @@ func openFile(path string, readOnly bool) (*bolt.DB, error) {
 	}
 }
 
-// inspect checks an existing file without the means to write to it.
-func inspect(path string, size int64) error {
+// inspect checks the file without the means to write to it, and creates it if there is none.
+func (s *Store) inspect(path string) (found digest, err error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return found, s.create(path)
+	} else if err != nil {
+		return found, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() == 0 {
+		if s.images.exists() { // that folder is made last, so the file has been whole
+			return found, fmt.Errorf("%w (it is empty)", ErrDamaged)
+		}
+		return found, s.create(path)
+	}
 	db, err := openFile(path, true)
+	if err != nil {
+		return found, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if found, err = checkPages(file, db.Info().PageSize); err != nil {
+		return found, err
+	}
+	return found, db.View(func(tx *bolt.Tx) error { return checkFile(tx, found) })
+}
+
+// create leaves a whole file or an empty one, even on a full disk.
+func (s *Store) create(path string) error {
+	s.images.discard() // they belong to a file that was deleted
+	db, err := openFile(path, false)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EFBIG) || errors.Is(err, syscall.EDQUOT) {
+		_ = os.Truncate(path, 0) // the first error is the one to report
+	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(guard(func() error {
-		return db.View(func(tx *bolt.Tx) error { return checkFile(tx, size) })
-	}), db.Close())
+	return db.Close()
 }
 
-func checkFile(tx *bolt.Tx, size int64) error {
-	if tx.Size() > size {
-		return fmt.Errorf("%w (it is cut short)", ErrDamaged)
-	}
+func (s *Store) lastTx() (id uint64) {
+	_ = s.db.View(func(tx *bolt.Tx) error { // it fails only once the file is closed
+		id = uint64(tx.ID())
+		return nil
+	})
+	return id
+}
+
+// isBlank reports whether the file has had no transaction. bbolt's first two are its empty heads.
+func (s *Store) isBlank() bool { return s.lastTx() == 1 }
+
+func checkFile(tx *bolt.Tx, found digest) error {
 	own := tx.Bucket([]byte(ownBucket))
 	if own == nil {
 		if first, _ := tx.Cursor().First(); first != nil {
@@ -114,13 +166,13 @@ func checkFile(tx *bolt.Tx, size int64) error {
 		}
 		return nil // its creator stopped before the first write
 	}
-	switch found, err := strconv.Atoi(string(own.Get([]byte(formatKey)))); {
+	switch version, err := strconv.Atoi(string(own.Get([]byte(formatKey)))); {
 	case err != nil:
 		return ErrDamaged
-	case found > format:
-		return fmt.Errorf("%w (its format is %d, and this one reads up to %d)", ErrNewer, found, format)
+	case version > format:
+		return fmt.Errorf("%w (its format is %d, and this one reads up to %d)", ErrNewer, version, format)
 	}
-	return nil
+	return found.verify(own.Get([]byte(digestKey)))
 }
 
 // stamp gives a new file its format version, and writes nothing to one that has it.
@@ -154,44 +206,6 @@ func guard(use func() error) (err error) {
 	return use()
 }
 
-// Apply implements store.Store. It returns once the changes are synced to the disk.
-func (s *Store) Apply(_ context.Context, changes []store.Change) error {
-	err := guard(func() error {
-		return s.db.Update(func(tx *bolt.Tx) error {
-			for _, change := range changes {
-				if err := apply(tx, change); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	})
-	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", FileName, err)
-	}
-	return nil
-}
-
-func apply(tx *bolt.Tx, change store.Change) error {
-	name := []byte(dataPrefix + change.Bucket)
-	if change.Action == store.Put {
-		bucket, err := tx.CreateBucketIfNotExists(name)
-		if err != nil {
-			return err
-		}
-		bucket.FillPercent = 0.9 // documents are appended, so pages need little room to spare
-		return bucket.Put([]byte(change.Key), change.Value)
-	}
-	switch bucket := tx.Bucket(name); {
-	case bucket == nil:
-		return nil
-	case change.Action == store.Drop:
-		return tx.DeleteBucket(name)
-	default:
-		return bucket.Delete([]byte(change.Key))
-	}
-}
-
 // Scan implements store.Store.
 func (s *Store) Scan(_ context.Context, bucket string, visit func(key string, value []byte) error) error {
 	return guard(func() error {
@@ -204,6 +218,9 @@ func (s *Store) Scan(_ context.Context, bucket string, visit func(key string, va
 		})
 	})
 }
+
+// Images returns the place for the images of the store's indexes.
+func (s *Store) Images() *Images { return s.images }
 
 // Close waits for calls in progress and releases the folder.
 func (s *Store) Close() error { return s.db.Close() }

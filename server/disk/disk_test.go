@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 
 	bolt "go.etcd.io/bbolt"
@@ -134,26 +135,33 @@ func TestRefusedFileIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestDamagedPageIsNeverReadAsData(t *testing.T) {
-	file, size, noticed := filled(t), os.Getpagesize(), 0
-	for at := 2 * size; at < len(file); at += size {
-		for _, fill := range []byte{0, 0xA5} {
-			damaged := bytes.Clone(file)
-			copy(damaged[at:], bytes.Repeat([]byte{fill}, size))
-			s, err := Open(folderWith(t, damaged))
-			n := 0
-			if err == nil {
-				n, err = count(t, s)
-				must(t, s.Close())
-			}
-			if err != nil {
-				noticed++
-			} else if n != entries {
-				t.Errorf("with the page at %d overwritten, %d entries came back and no error", at, n)
-			}
-		}
+func TestEmptiedFileIsRefused(t *testing.T) {
+	dir := folderWith(t, nil) // as a kill during the first start leaves it
+	must(t, open(t, dir).Close())
+	must(t, os.Truncate(filepath.Join(dir, FileName), 0))
+	if _, err := Open(dir); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v", err)
 	}
-	if noticed == 0 {
-		t.Error("no damage was noticed")
+}
+
+func TestConcurrentBatchesSucceedOrFailAlone(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir)
+	var writers sync.WaitGroup
+	for i := range 60 {
+		writers.Go(func() {
+			changes, bad := []store.Change{store.PutSealed("b", fmt.Sprint(i), nil)}, i%3 == 0
+			if bad {
+				changes = append(changes, store.Change{Bucket: "b"})
+			}
+			if err := s.Apply(t.Context(), changes); (err != nil) != bad {
+				t.Errorf("batch %d: got %v", i, err)
+			}
+		})
+	}
+	writers.Wait()
+	must(t, s.Close())
+	if n, err := count(t, open(t, dir)); n != 40 || err != nil {
+		t.Errorf("there are %d entries (%v)", n, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/cuspsearch/cusp/engine"
+	"github.com/cuspsearch/cusp/engine/api"
 	"github.com/cuspsearch/cusp/engine/store"
 	"github.com/cuspsearch/cusp/server"
 	"github.com/cuspsearch/cusp/server/disk"
@@ -66,13 +67,14 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	defer listener.Close()
 
 	var storage store.Store
+	var cache api.Cache
 	if !c.Memory {
 		folder, openErr := c.openData()
 		if openErr != nil {
 			return openErr
 		}
 		defer func() { err = errors.Join(err, folder.Close()) }()
-		storage = folder
+		storage, cache = folder, api.NewCache(folder.Images())
 	}
 
 	compile := sync.OnceValues(func() (*host.Module, error) { return c.compile(ctx) })
@@ -98,11 +100,16 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		}
 		defer service.Close()
 		handler.Engine = service
-	} else if handler.Engine, err = engine.New(ctx, engine.Options{
-		Store: storage, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
-		Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait,
-	}); err != nil {
-		return err
+	} else {
+		service, err := engine.New(ctx, engine.Options{
+			Store: storage, Cache: cache, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
+			Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait,
+		})
+		if err != nil {
+			return err
+		}
+		defer server.KeepImages(ctx, service)()
+		handler.Engine = service
 	}
 
 	if err := openWorkspace(ctx, handler.Engine, c.Open); err != nil {
