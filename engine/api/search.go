@@ -45,7 +45,7 @@ func (s *Service) typeahead(c *rest.Call) (rest.Response, error) {
 	defer reader.Close()
 	c.Approximate("suggester") // Azure does not say how it ranks suggestions and completions
 	body := openObject(nil, c, indexMetadata(c)+"docs(*)")
-	body, err = req.AppendAnswer(body, reader, search.Env{Synonyms: s.Synonyms, Work: c.Work})
+	body, err = req.AppendAnswer(body, reader, search.Env{Synonyms: s.Synonyms, Work: c.Work, Context: c.Context})
 	return rest.JSON(200, body), err
 }
 
@@ -68,10 +68,11 @@ func (s *Service) search(c *rest.Call) (rest.Response, error) {
 	}
 	reader := ix.Read()
 	defer reader.Close()
-	result, err := search.Run(reader, req, search.Env{Now: s.Now(), Synonyms: s.Synonyms, Work: c.Work})
+	result, err := search.Run(reader, req, search.Env{Now: s.Now(), Synonyms: s.Synonyms, Work: c.Work, Context: c.Context})
 	if err != nil {
 		return rest.Response{}, err
 	}
+	defer result.Release()
 	c.Approximate(result.Approximate...)
 	next, err := continuation(c, result)
 	if err != nil {

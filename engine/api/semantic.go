@@ -16,7 +16,7 @@ func (s *Service) Models() *model.Client {
 
 // Searcher returns what runs one search that may need models, and counts it in work, which may be nil.
 func (s *Service) Searcher(c *rest.Call, work *meter.Work) *semantic.Searcher {
-	env := search.Env{Now: s.Now(), Synonyms: s.Synonyms, Work: work}
+	env := search.Env{Now: s.Now(), Synonyms: s.Synonyms, Work: work, Context: c.Context}
 	return &semantic.Searcher{Call: c, Models: s.Models(), Env: env, Admit: s.options.Hooks.AdmitRanking}
 }
 

@@ -15,9 +15,9 @@ import (
 
 // Append counts the facets over docs, which must ascend, and appends the member @search.facets.
 // Facets on one field share its array.
-func Append(dst []byte, r *index.Reader, facets []*Facet, docs []uint32, work *meter.Work) ([]byte, error) {
+func Append(dst []byte, r *index.Reader, facets []*Facet, docs []uint32, work *meter.Work, spend func(docs int)) ([]byte, error) {
 	work.Facets = countFacets(facets)
-	w := writer{r, work, dst}
+	w := writer{r, work, spend, dst}
 	err := w.facets(facets, docs)
 	return w.out, err
 }
@@ -33,6 +33,7 @@ func countFacets(facets []*Facet) int {
 type writer struct {
 	reader *index.Reader
 	work   *meter.Work
+	spend  func(docs int) // hears of each pass over documents, and may end the search
 	out    []byte
 }
 
@@ -46,6 +47,7 @@ func (w *writer) separate() {
 func (w *writer) facets(facets []*Facet, docs []uint32) error {
 	w.out = append(w.out, `"@search.facets":{`...)
 	for i, f := range facets {
+		w.spend(len(docs) + i)
 		sameField := func(other *Facet) bool { return other.Field == f.Field }
 		if slices.ContainsFunc(facets[:i], sameField) {
 			continue

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"sort"
 )
 
 // Sorted lists a Dictionary's strings in byte order. The zero value is empty until Update.
@@ -64,7 +63,16 @@ func sortedFrom(d *Dictionary, first int) []sortEntry {
 }
 
 func (s *Sorted) search(n int, b []byte) int {
-	return sort.Search(n, func(i int) bool { return bytes.Compare(s.Term(i), b) >= 0 })
+	low, head := 0, Head(b)
+	for low < n {
+		middle := (low + n) / 2
+		if other := s.heads[middle]; other < head || other == head && bytes.Compare(s.Term(middle), b) < 0 {
+			low = middle + 1
+		} else {
+			n = middle
+		}
+	}
+	return low
 }
 
 // Len returns the number of strings.
@@ -85,5 +93,11 @@ func (s *Sorted) Search(b []byte) int { return s.search(len(s.ids), b) }
 // WithPrefix returns the range of places whose strings start with prefix.
 func (s *Sorted) WithPrefix(prefix []byte) (from, to int) {
 	from = s.Search(prefix)
-	return from, from + sort.Search(len(s.ids)-from, func(i int) bool { return !bytes.HasPrefix(s.Term(from+i), prefix) })
+	for last, b := range slices.Backward(prefix) {
+		if b < 0xff {
+			var room [32]byte
+			return from, s.Search(append(append(room[:0], prefix[:last]...), b+1))
+		}
+	}
+	return from, len(s.ids)
 }

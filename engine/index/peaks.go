@@ -25,7 +25,7 @@ func (p *Peak) include(posting Posting, class Class) {
 // Peaks returns the peak of each block of a term's postings, and that of them all. A short list has none.
 func (t *Text) Peaks(term uint32) (blocks []Peak, whole Peak) {
 	h := t.lists.headers[term]
-	if h.length <= longList {
+	if h.length <= ShortList {
 		return nil, noPeak
 	}
 	t.lazy.Lock()
@@ -67,5 +67,14 @@ func (s *Statistics) prepareCeilings() {
 			least = min(least, s.Damping[class])
 		}
 		s.leastDamping[length], s.bestOnce[length] = least, 1/(1+least)
+	}
+	for impact := range s.Ceilings {
+		peak := noPeak
+		if impact < moreTimes {
+			peak.include(Posting(impact), Class(impact))
+		} else {
+			peak.include(Posting(impact), 0) // the shortest length
+		}
+		s.Ceilings[impact] = s.Ceiling(peak)
 	}
 }

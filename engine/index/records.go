@@ -24,6 +24,21 @@ func (c *contents) record(doc uint32) (tokens []byte, packed document.Row) {
 	return record[at : at+int(size)], record[at+int(size):]
 }
 
+// Prefetch asks memory for the records of several documents at once, which is quicker than waiting
+// for each in turn. The result means nothing, but keeps the compiler from dropping the loads.
+func (r *Reader) Prefetch(n int, doc func(i int) uint32) (junk byte) {
+	var spans [16]flat.Span
+	group := spans[:min(n, len(spans))]
+	for i := range group {
+		group[i] = r.docs[doc(i)].record
+	}
+	for _, span := range group {
+		record := r.records.Bytes(span)
+		junk += record[0] + record[len(record)-1]
+	}
+	return junk
+}
+
 // unpacker is the memory in which rows are made whole. Each row is valid until the next.
 type unpacker struct {
 	texts, row []byte

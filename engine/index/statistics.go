@@ -1,6 +1,11 @@
 package index
 
-import "math"
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/cuspsearch/cusp/engine/portable"
+)
 
 // Class is all that BM25 needs to know of a document in one field: its shard and its length, as
 // coarsely as Lucene 6's one-byte norm keeps it.
@@ -31,12 +36,34 @@ func (c Class) Length() float32 {
 
 // Statistics describes a field to BM25. Global statistics give every shard the whole index's figures.
 type Statistics struct {
-	Documents     []int32   // by shard: documents with at least one token
-	AverageLength []float32 // by shard
-	Damping       []float32 // by Class: k1 × (1 − b + b × length ÷ average), which BM25 adds to a term's frequency
+	Documents     []int32      // by shard: documents with at least one token
+	AverageLength []float32    // by shard
+	Damping       []float32    // by Class: k1 × (1 − b + b × length ÷ average), which BM25 adds to a term's frequency
+	Ceilings      [256]float32 // by Impact: the most that frequency ÷ (frequency + damping) can be
 
 	leastDamping, bestOnce [ClassesPerShard + 1]float32 // by length, for Ceiling
+	idfs                   []uint32                     // by shard and number of holders: the bits of IDF, or zero until it is asked for
 	generation             uint64
+}
+
+// keptIDFs is the number of holders below which a shard remembers its inverse document frequencies.
+const keptIDFs = 128
+
+// IDF returns the inverse document frequency of a term that so many of a shard's documents hold.
+func (s *Statistics) IDF(shard int, holders int32) float32 {
+	var kept *uint32
+	if holders < keptIDFs {
+		kept = &s.idfs[shard*keptIDFs+int(holders)]
+		if bits := atomic.LoadUint32(kept); bits != 0 {
+			return math.Float32frombits(bits)
+		}
+	}
+	n := float64(holders)
+	idf := float32(portable.Log(1 + (float64(s.Documents[shard])-n+0.5)/(n+0.5)))
+	if kept != nil {
+		atomic.StoreUint32(kept, math.Float32bits(idf))
+	}
+	return idf
 }
 
 // Statistics returns the field's statistics, for each shard on its own or for the whole index.
@@ -59,6 +86,7 @@ func (t *Text) measure(global bool) *Statistics {
 		Documents:     make([]int32, shards),
 		AverageLength: make([]float32, shards),
 		Damping:       make([]float32, shards*ClassesPerShard),
+		idfs:          make([]uint32, shards*keptIDFs),
 		generation:    t.owner.generation,
 	}
 	allDocs, allTokens := t.totals()

@@ -91,17 +91,23 @@ func (t *Text) DocumentsByShard(term uint32, byShard []int32) (total int) {
 }
 
 func (t *Text) countLive(postings []Posting, byShard []int32) {
-	live, shards := t.owner.live, t.owner.shards
+	live, classes, all := t.owner.live, t.classes, t.owner.count == len(t.owner.docs)
 	for _, p := range postings {
-		if live.Has(p.Doc()) {
-			byShard[shards[p.Doc()]]++
+		if all || live.Has(p.Doc()) {
+			byShard[classes[p.Doc()].Shard()]++
 		}
 	}
 }
 
-// add records an occurrence of each of the terms in the newest document.
-func (t *Text) add(terms []uint32, doc uint32, shard uint8) {
-	lists, posting := &t.lists, NewPosting(doc)
+// add records the terms of all the tokens that the newest document has in the field.
+func (t *Text) add(terms []uint32, doc uint32, class Class) {
+	lists, posting, shard := &t.lists, NewPosting(doc)|Posting(class%ClassesPerShard), class.Shard()
+	for len(t.classes) < int(doc) {
+		t.classes = append(t.classes, 0)
+	}
+	t.classes = append(t.classes, class)
+	t.docs[shard]++
+	t.tokens[shard] += int64(len(terms))
 	for _, term := range terms {
 		if int(term) == len(lists.headers) {
 			lists.headers = append(lists.headers, listHeader{at: [1]Posting{posting}, length: 1, room: 1, last: uint16(doc)})
@@ -122,7 +128,7 @@ func (t *Text) add(terms []uint32, doc uint32, shard uint8) {
 				t.countLive(long.postings, long.byShard)
 			}
 		}
-		if h.length > longList {
+		if h.length > ShortList {
 			long := &lists.long[h.at[0]]
 			long.postings = append(long.postings, posting)
 			long.byShard[shard]++
@@ -135,23 +141,13 @@ func (t *Text) add(terms []uint32, doc uint32, shard uint8) {
 
 func (t *Text) addAgain(term uint32, p *Posting) {
 	if p.Times() < ManyTimes {
-		*p++
+		*p = p.again()
 		return
 	}
 	if t.overflow == nil {
 		t.overflow = map[termInDoc]uint32{}
 	}
 	t.overflow[termInDoc{term, p.Doc()}]++
-}
-
-// finish closes the newest document's part of the field. Its length leaves out stacked tokens.
-func (t *Text) finish(doc uint32, shard uint8, tokens, length int) {
-	for len(t.classes) < int(doc) {
-		t.classes = append(t.classes, 0)
-	}
-	t.classes = append(t.classes, classOf(shard, length))
-	t.docs[shard]++
-	t.tokens[shard] += int64(tokens)
 }
 
 // retire takes a document with the given distinct terms out of the statistics.

@@ -84,18 +84,16 @@ func (c *contents) invert(doc uint32, s *writeScratch) (tokens int) {
 
 func (c *contents) invertField(doc uint32, values []textValue, s *writeScratch) (tokens int) {
 	text, shard, section := values[0].text, c.shards[doc], s.section[:0]
-	length, base, previous := 0, int32(0), int32(-1)
+	length, base, previous := 0, int32(0), int32(-1) // the length leaves out stacked tokens
+	s.terms = s.terms[:0]
 	for _, v := range values {
 		text.analyzer.Analyze(v.value.Text(&s.text), &s.analyzed)
-		s.terms = s.terms[:0]
-		for i := range s.analyzed.Items {
-			s.terms = append(s.terms, text.terms.Intern(s.analyzed.Term(i)))
-		}
-		text.add(s.terms, doc, shard)
 		if v.packed != nil {
 			s.pack(v.packed, v.value)
 		}
-		for i, term := range s.terms {
+		for i := range s.analyzed.Items {
+			term := text.terms.Intern(s.analyzed.Term(i))
+			s.terms = append(s.terms, term)
 			code := uint64(term) << 1
 			step := base + s.analyzed.Items[i].Position - previous
 			previous += step
@@ -108,16 +106,15 @@ func (c *contents) invertField(doc uint32, values []textValue, s *writeScratch) 
 				length++
 			}
 		}
-		tokens += len(s.analyzed.Items)
 		base += s.analyzed.Positions + valueGap
 	}
 	s.section = section
-	if tokens > 0 {
-		text.finish(doc, shard, tokens, length)
+	if len(s.terms) > 0 {
+		text.add(s.terms, doc, classOf(shard, length))
 		s.record = binary.AppendUvarint(s.record, uint64(text.id))
 		s.record = append(binary.AppendUvarint(s.record, uint64(len(section))), section...)
 	}
-	return tokens
+	return len(s.terms)
 }
 
 // uninvert takes a document out of the statistics of every field that it has tokens in.

@@ -93,6 +93,7 @@ func (x *typist) addSlips(words []typedWord, counts map[string]int) {
 // completionsIn returns the distinct completions in one field of a document.
 func (x *typist) completionsIn(text *index.Text, doc uint32, words []typedWord, fuzzy bool) (found []string) {
 	tokens := text.AppendTokens(nil, doc)
+	x.spend(len(tokens) * len(words))
 	for _, start := range storedRuns(text, tokens, words, fuzzy) {
 		end := start + len(words)
 		if x.mode == "twoTerms" && end < len(tokens) && tokens[end].Position == tokens[end-1].Position+1 {

@@ -22,31 +22,44 @@ func (x *run) expand(text *index.Text, pattern *automaton.Pattern, visit func(te
 	from, to := sorted.WithPrefix([]byte(pattern.Literal()))
 	x.work.Patterns++
 	x.work.TermsScanned += to - from
-	pattern.Walk(sorted, func(i, edits int) {
+	x.spend(to - from)
+	found := func(i, edits int) {
 		if documents := text.Documents(sorted.ID(i)); documents > 0 {
 			visit(sorted.ID(i), edits, documents)
 		}
-	})
+	}
+	if !pattern.IsPrefix() {
+		pattern.Walk(sorted, found)
+		return
+	}
+	for i := from; i < to; i++ {
+		found(i, 0)
+	}
 }
 
 // planPattern gives every document that holds a matching term the same score.
 func (x *run) planPattern(q *query.Pattern) node {
-	text, set := x.reader.Text(q.Field), x.newSet(x.reader.Span())
-	defer x.release(set)
+	l := &x.parts.leaves.take(1)[0]
+	if x.patternSets++; x.patternSets <= maxSets {
+		l.set = x.keptSet()
+	} else {
+		l.set = x.newSet(x.reader.Span())
+		defer x.release(l.set)
+		defer l.list()
+	}
+	text, before := x.reader.Text(q.Field), x.work.Postings
 	x.expand(text, q.Pattern, func(term uint32, _, documents int) {
 		x.work.TermsExpanded++
 		x.work.Postings += documents
-		addPostings(set, text.Postings(term))
+		addPostings(l.set, text.Postings(term))
 	})
-	count := set.Count()
-	if count == 0 {
+	if x.spend(x.work.Postings - before + len(l.set)); x.work.Postings == before {
 		return nil
 	}
-	l := &leaf{source: q, field: q.Field, text: text, classes: text.Classes(), damping: undamped[:], bound: q.Boost}
-	l.weights = slices.Repeat([]float32{q.Boost}, x.reader.ShardCount())
-	l.postings = make([]index.Posting, 0, count)
-	for doc := range set.All() {
-		l.postings = append(l.postings, index.NewPosting(doc))
+	l.source, l.field, l.text, l.classes, l.damping, l.bound = q, q.Field, text, text.Classes(), undamped[:], q.Boost
+	l.weights = x.parts.floats.take(x.reader.ShardCount())
+	for shard := range l.weights {
+		l.weights[shard] = q.Boost
 	}
 	return l
 }
@@ -62,7 +75,7 @@ type nearTerm struct {
 func (x *run) planFuzzy(q *query.Fuzzy) node {
 	text := x.reader.Text(q.Field)
 	near, commonest := x.keepNearest(text, x.nearTerms(text, q))
-	leaves := make([]node, len(near))
+	leaves := x.parts.nodes.take(len(near))
 	for i, t := range near {
 		x.work.TermsExpanded++
 		x.work.Postings += t.total
@@ -95,7 +108,7 @@ func (x *run) nearTerms(text *index.Text, q *query.Fuzzy) (near []nearTerm) {
 // keepNearest lets each shard choose its terms, and returns those that any chose, with the
 // most documents that a chosen term has in each shard.
 func (x *run) keepNearest(text *index.Text, near []nearTerm) (kept []nearTerm, commonest []int32) {
-	commonest = make([]int32, x.reader.ShardCount())
+	commonest = x.parts.counts.take(x.reader.ShardCount())
 	var chosen [index.MaxShards]int
 	for _, t := range near {
 		t.heldTerm = x.hold(text, t.id)

@@ -114,6 +114,7 @@ func (x *run) termScores(parts []TermScore, n node, doc uint32) []TermScore {
 	case *everything:
 		parts = append(parts, TermScore{Clause: "*", Score: finite(n.boost)})
 	case *leaf:
+		n.list()
 		n.intersect([]uint32{doc}, func(_, posting int) { parts = append(parts, x.termScore(n, posting)) })
 	case *boolean:
 		if n.isUnion() || n.matchSet().Has(doc) {
@@ -127,7 +128,7 @@ func (x *run) termScores(parts []TermScore, n node, doc uint32) []TermScore {
 
 func (x *run) termScore(l *leaf, posting int) TermScore {
 	part := TermScore{Clause: l.source.String(), Field: l.field.Path, Score: finite(l.score(posting))}
-	if l.basis == nil {
+	if l.isConstant() {
 		return part
 	}
 	if l.frequencies == nil {

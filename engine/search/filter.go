@@ -55,6 +55,7 @@ func (f *filterer) evaluate(expr odata.Expr, n int) flat.Bitset {
 	}
 	set := f.newSet(n)
 	f.work.FilterClauses++
+	f.spend(n)
 	switch e := expr.(type) {
 	case odata.Const:
 		if e {
@@ -70,7 +71,10 @@ func (f *filterer) evaluate(expr odata.Expr, n int) flat.Bitset {
 	case *odata.Distance:
 		f.points(e.Field, set, func(p geo.Point) bool { return holds(e.Op, geo.Distance(e.Point, p), e.Kilometers) })
 	case *odata.Intersects:
-		f.points(e.Field, set, e.Polygon.Contains)
+		f.points(e.Field, set, func(p geo.Point) bool {
+			f.spend(len(e.Polygon))
+			return e.Polygon.Contains(p)
+		})
 	case *odata.Match:
 		f.match(e, set)
 	}

@@ -49,6 +49,7 @@ func respond(ix *index.Index, body string, env Env) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer res.Release()
 	return res.AppendJSON([]byte("{"), Continuation{}), nil
 }
 

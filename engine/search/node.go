@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/cuspsearch/cusp/engine/flat"
 	"github.com/cuspsearch/cusp/engine/index"
 	"github.com/cuspsearch/cusp/engine/query"
@@ -12,6 +10,10 @@ import (
 // A node is a part of a planned query. Retired documents may be among its matches.
 type node interface {
 	addMatches(set flat.Bitset)
+	// addMatchesAmong adds at least those of docs that match, and nothing that does not. The documents ascend.
+	addMatchesAmong(docs []uint32, set flat.Bitset)
+	// size returns a bound on the number of matches.
+	size() int
 	// addScores adds to sums[i] the score of docs[i], if it matches. The documents ascend.
 	addScores(docs []uint32, sums []float64)
 }
@@ -23,6 +25,10 @@ type everything struct {
 }
 
 func (e *everything) addMatches(set flat.Bitset) { set.Or(e.live) }
+
+func (e *everything) addMatchesAmong(_ []uint32, set flat.Bitset) { e.addMatches(set) }
+
+func (e *everything) size() int { return 64 * len(e.live) }
 
 func (e *everything) addScores(_ []uint32, sums []float64) {
 	for i := range sums {
@@ -38,6 +44,7 @@ type leaf struct {
 	text   *index.Text
 	term   uint32 // if the postings are a term's
 
+	set         flat.Bitset // a pattern's matches, until list makes postings of them
 	postings    []index.Posting
 	frequencies []float32 // by posting, if the postings do not hold them
 	classes     []index.Class
@@ -45,8 +52,23 @@ type leaf struct {
 	damping     []float32 // by class
 	bound       float32   // no score exceeds it
 
-	basis *basis // nil for a constant score
+	basis basis // zero for a constant score
 }
+
+func (l *leaf) isConstant() bool { return l.basis.statistics == nil }
+
+// list gives the leaf postings, if it has a set instead.
+func (l *leaf) list() {
+	if l.set != nil {
+		l.postings = make([]index.Posting, 0, l.set.Count())
+		for doc := range l.set.All() {
+			l.postings = append(l.postings, index.NewPosting(doc))
+		}
+		l.set = nil
+	}
+}
+
+func (l *leaf) size() int { return len(l.postings) + 64*len(l.set) }
 
 func (l *leaf) frequency(i int) float32 {
 	if l.frequencies != nil {
@@ -61,7 +83,25 @@ func (l *leaf) score(i int) float32 {
 	return float32(l.weights[class.Shard()]*frequency) / (frequency + l.damping[class])
 }
 
-func (l *leaf) addMatches(set flat.Bitset) { addPostings(set, l.postings) }
+func (l *leaf) addMatches(set flat.Bitset) {
+	if l.set != nil {
+		set.Or(l.set)
+	}
+	addPostings(set, l.postings)
+}
+
+func (l *leaf) addMatchesAmong(docs []uint32, set flat.Bitset) {
+	if l.worthSeeking(len(docs)) {
+		l.intersect(docs, func(i, _ int) { set.Add(docs[i]) })
+	} else {
+		l.addMatches(set)
+	}
+}
+
+// worthSeeking reports whether finding so many documents one by one beats going through the postings.
+func (l *leaf) worthSeeking(docs int) bool { return docs*postingsPerSeek < len(l.postings) }
+
+const postingsPerSeek = 24
 
 func addPostings(set flat.Bitset, postings []index.Posting) {
 	for _, p := range postings {
@@ -70,6 +110,13 @@ func addPostings(set flat.Bitset, postings []index.Posting) {
 }
 
 func (l *leaf) addScores(docs []uint32, sums []float64) {
+	if l.set != nil {
+		for i, doc := range docs {
+			if l.set.Has(doc) {
+				sums[i] += float64(l.bound)
+			}
+		}
+	}
 	l.intersect(docs, func(i, posting int) { sums[i] += float64(l.score(posting)) })
 }
 
@@ -106,81 +153,20 @@ func seek[T ~uint32](list []T, from int, target T) int {
 	return from + 1
 }
 
-// boolean combines clauses by Lucene's rules: should is optional beside must, and otherwise one must match.
-type boolean struct {
-	span                  int // the bound on document numbers
-	must, should, mustNot []node
-
-	matches flat.Bitset // once needed
-	sums    []float64
-}
-
-// isUnion reports whether a document matches exactly when one of the clauses does.
-func (b *boolean) isUnion() bool { return len(b.must)+len(b.mustNot) == 0 }
-
-func (b *boolean) addMatches(set flat.Bitset) {
-	if b.isUnion() {
-		addAll(b.should, set)
-	} else {
-		set.Or(b.matchSet())
-	}
-}
-
-func addAll(nodes []node, set flat.Bitset) {
-	for _, n := range nodes {
-		n.addMatches(set)
-	}
-}
-
-func (b *boolean) matchSet() flat.Bitset {
-	if b.matches != nil {
-		return b.matches
-	}
-	set, other := flat.NewBitset(b.span), flat.NewBitset(b.span)
-	if len(b.must) == 0 {
-		addAll(b.should, set)
-	} else {
-		b.must[0].addMatches(set)
-		for _, n := range b.must[1:] {
-			n.addMatches(other)
-			set.And(other)
-			clear(other)
-		}
-	}
-	addAll(b.mustNot, other)
-	set.AndNot(other)
-	b.matches = set
-	return set
-}
-
-// addScores adds the clauses in float64 and rounds once, as Lucene does at each level.
-func (b *boolean) addScores(docs []uint32, sums []float64) {
-	b.sums = zeroed(b.sums, len(docs))
-	for _, n := range b.must {
-		n.addScores(docs, b.sums)
-	}
-	for _, n := range b.should {
-		n.addScores(docs, b.sums)
-	}
-	union := b.isUnion()
-	for i, sum := range b.sums {
-		if sum != 0 && (union || b.matchSet().Has(docs[i])) {
-			sums[i] += float64(float32(sum))
-		}
-	}
-}
-
 // textScores is the scorer of the text query.
 func (x *run) textScores(docs []uint32, scores []float32) {
-	x.sums = zeroed(x.sums, len(docs))
+	x.sums = x.zeroed(x.sums, len(docs))
 	x.root.addScores(docs, x.sums)
 	for i, sum := range x.sums {
 		scores[i] = float32(sum)
 	}
 }
 
-func zeroed(sums []float64, n int) []float64 {
-	sums = slices.Grow(sums[:0], n)[:n]
-	clear(sums)
-	return sums
+// zeroed returns n zeros, in the memory of sums if they fit.
+func (x *run) zeroed(sums []float64, n int) []float64 {
+	if n > cap(sums) {
+		return x.parts.sums.take(n)
+	}
+	clear(sums[:n])
+	return sums[:n]
 }

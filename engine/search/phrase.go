@@ -52,7 +52,9 @@ func (l *leaf) push(doc uint32, frequency float32) {
 // union returns the documents that hold any of the terms.
 func (x *run) union(text *index.Text, terms []heldTerm) flat.Bitset {
 	set := x.newSet(x.reader.Span())
+	x.spend(len(set))
 	for _, term := range terms {
+		x.spend(term.total + 1)
 		addPostings(set, text.Postings(term.id))
 	}
 	return set
@@ -89,7 +91,7 @@ func (x *run) planPhrase(q *query.Phrase) node {
 		x.release(set)
 	}
 	l := x.newLeaf(q, q.Field, q.Boost, holders...)
-	findPhrase(l, q, wanted, firsts, candidates)
+	x.findPhrase(l, q, wanted, firsts, candidates)
 	if len(l.postings) == 0 {
 		return nil
 	}
@@ -116,7 +118,7 @@ type slotTerm struct {
 }
 
 // findPhrase reads the tokens of each candidate and gives l a posting where the phrase occurs.
-func findPhrase(l *leaf, q *query.Phrase, wanted []slotTerm, firsts []int, candidates flat.Bitset) {
+func (x *run) findPhrase(l *leaf, q *query.Phrase, wanted []slotTerm, firsts []int, candidates flat.Bitset) {
 	byTerm := func(w slotTerm, term uint32) int { return cmp.Compare(w.term, term) }
 	slices.SortFunc(wanted, func(a, b slotTerm) int { return byTerm(a, b.term) })
 	var sieve [256]bool // spares most tokens the search
@@ -130,6 +132,7 @@ func findPhrase(l *leaf, q *query.Phrase, wanted []slotTerm, firsts []int, candi
 			positions[i] = positions[i][:0]
 		}
 		tokens = l.text.AppendTokens(tokens[:0], doc)
+		x.spend(len(tokens) * len(positions))
 		for _, token := range tokens {
 			if !sieve[uint8(token.Term)] {
 				continue

@@ -2,7 +2,6 @@ package search
 
 import (
 	"github.com/cuspsearch/cusp/engine/index"
-	"github.com/cuspsearch/cusp/engine/portable"
 	"github.com/cuspsearch/cusp/engine/query"
 	"github.com/cuspsearch/cusp/engine/schema"
 )
@@ -36,7 +35,7 @@ func (x *run) planAll(trees []query.Node) []node {
 	if len(trees) == 0 {
 		return nil
 	}
-	nodes := make([]node, 0, len(trees))
+	nodes := x.parts.nodes.take(len(trees))[:0]
 	for _, tree := range trees {
 		if n := x.plan(tree); n != nil {
 			nodes = append(nodes, n)
@@ -50,7 +49,9 @@ func (x *run) combine(must, should, mustNot []node) node {
 	case scored == 0:
 		return nil
 	case scored > 1 || len(mustNot) > 0:
-		return &boolean{span: x.reader.Span(), must: must, should: should, mustNot: mustNot}
+		b := &x.parts.booleans.take(1)[0]
+		b.x, b.must, b.should, b.mustNot = x, must, should, mustNot
+		return b
 	case len(must) == 1:
 		return must[0]
 	default:
@@ -87,7 +88,7 @@ func (x *run) lookUpAll(text *index.Text, terms []string) (held []heldTerm) {
 }
 
 func (x *run) hold(text *index.Text, id uint32) heldTerm {
-	held := heldTerm{id: id, holders: make([]int32, x.reader.ShardCount())}
+	held := heldTerm{id: id, holders: x.parts.counts.take(x.reader.ShardCount())}
 	held.total = text.DocumentsByShard(id, held.holders)
 	if x.req.GlobalStatistics {
 		for shard := range held.holders {
@@ -118,10 +119,10 @@ type basis struct {
 // idf returns the sum of the terms' inverse document frequencies in a shard. In a phrase
 // with stacked tokens, a term that the shard lacks counts too.
 func (b *basis) idf(shard int) float32 {
-	documents, sum := float64(b.statistics.Documents[shard]), 0.0
+	sum := 0.0
 	for _, holders := range b.holders {
-		if n := float64(holders[shard]); n > 0 || len(b.holders) > 1 {
-			sum += float64(float32(portable.Log(1 + (documents-n+0.5)/(n+0.5))))
+		if n := holders[shard]; n > 0 || len(b.holders) > 1 {
+			sum += float64(b.statistics.IDF(shard, n))
 		}
 	}
 	return float32(sum)
@@ -130,12 +131,13 @@ func (b *basis) idf(shard int) float32 {
 // newLeaf returns a BM25 leaf that still lacks its postings.
 func (x *run) newLeaf(source query.Node, f *schema.Field, boost float32, holders ...[]int32) *leaf {
 	text := x.reader.Text(f)
-	b := &basis{text.Statistics(x.req.GlobalStatistics), boost, holders}
-	l := &leaf{source: source, field: f, text: text, classes: text.Classes(), damping: b.statistics.Damping, basis: b}
-	l.weights = make([]float32, x.reader.ShardCount())
+	l := &x.parts.leaves.take(1)[0]
+	l.source, l.field, l.text, l.classes = source, f, text, text.Classes()
+	l.basis = basis{text.Statistics(x.req.GlobalStatistics), boost, append(x.parts.holders.take(len(holders))[:0], holders...)}
+	l.damping, l.weights = l.basis.statistics.Damping, x.parts.floats.take(x.reader.ShardCount())
 	for shard := range l.weights {
-		l.weights[shard] = float32(b.idf(shard)*boost) * (x.def.K1 + 1)
-		l.bound = max(l.bound, l.weights[shard])
+		weight := float32(l.basis.idf(shard)*boost) * (x.def.K1 + 1)
+		l.weights[shard], l.bound = weight, max(l.bound, weight)
 	}
 	return l
 }

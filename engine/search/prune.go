@@ -12,50 +12,38 @@ import (
 // contenders returns, in ascending order, a short list of matches that is sure to hold the n most
 // relevant. It reports false if the query's shape allows no shortcut.
 func (x *run) contenders(n int) ([]uint32, bool) {
-	if isConstant(x.root) {
-		return x.firstOfEachShard(x.matches(), n), true
+	if _, ok := x.root.(*everything); ok {
+		return x.firstOfEachGroup([]flat.Bitset{x.eligible()}, nil, n), true
 	}
-	leaves, ok := additiveLeaves(nil, x.root, true)
+	var room [16]*leaf
+	leaves, ok := additiveLeaves(room[:0], x.root, true)
 	if !ok {
 		return nil, false
 	}
-	p := pruner{n: n, totals: x.borrowTotals(x.reader.Span()), docs: x.docs[:0], best: smallest{keys: x.heap[:0], n: n}}
+	var allowed flat.Bitset
 	if b, ok := x.root.(*boolean); ok && !b.isUnion() {
-		p.allowed = x.matches()
+		if allowed = x.matches(); allowed.Count() <= fewMatches {
+			return nil, false
+		}
 	} else if x.filter != nil || x.reader.Count() < x.reader.Span() {
-		p.allowed = x.eligible()
+		allowed = x.eligible()
+	}
+	if sets, ok := setsOf(make([]flat.Bitset, 0, maxSets), leaves); ok {
+		return x.firstOfEachGroup(sets, allowed, n), true
+	}
+	p := pruner{
+		x: x, n: n, allowed: allowed, racing: x.newSet(x.reader.Span()), totals: x.borrowTotals(x.reader.Span()),
+		docs: x.docs[:0], best: smallest{keys: x.heap[:0], n: n},
 	}
 	p.run(leaves)
 	x.returnTotals(p.totals)
+	x.release(p.racing)
 	x.heap = p.best.keys
 	return p.docs, true
 }
 
-func isConstant(n node) bool {
-	switch n := n.(type) {
-	case *everything:
-		return true
-	case *leaf:
-		return n.basis == nil
-	}
-	return false
-}
-
-// firstOfEachShard serves matches of one score, which come by shard and then in upload order.
-func (x *run) firstOfEachShard(matches flat.Bitset, n int) []uint32 {
-	var taken [index.MaxShards]int
-	docs, shards := x.docs[:0], x.reader.Shards()
-	for doc := range matches.All() {
-		if taken[shards[doc]] < n {
-			taken[shards[doc]]++
-			docs = append(docs, doc)
-		}
-		if taken[0] == n {
-			break
-		}
-	}
-	return docs
-}
+// fewMatches are quicker to score than to prune.
+const fewMatches = 64
 
 // additiveLeaves appends the leaves of a query in which a match scores the sum of all the leaves
 // that hold it, and reports false for any other query. Required says that every match matches n.
@@ -81,8 +69,10 @@ func additiveLeaves(leaves []*leaf, n node, required bool) ([]*leaf, bool) {
 // optimizations", 1995), with Ding and Suel's block maxima. It sums the weightiest leaves first. Once the rest together cannot lift a
 // new document among the best, they are only looked up for the documents still in the race.
 type pruner struct {
+	x       *run
 	n       int
 	allowed flat.Bitset // nil allows all
+	racing  flat.Bitset // docs as a set, which unlike totals stays in the processor's cache
 	totals  []float32   // by document: the sum so far, and zero if out of the race
 	docs    []uint32    // in the race
 	sorted  bool
@@ -94,46 +84,56 @@ type pruner struct {
 // runner is a leaf with the tightest bounds that the index has for it.
 type runner struct {
 	*leaf
-	ceiling float32
-	peaks   []index.Peak // by block; nil if there are none
+	ceiling  float32
+	rest     float32       // the most that the leaves after it can add
+	ceilings *[256]float32 // by impact, as parts of bound
+	peaks    []index.Peak  // by block; nil if there are none
 }
 
+// noCeilings serves postings whose impacts mean nothing. Theirs are all zero.
+var noCeilings = [256]float32{1}
+
 func newRunner(l *leaf) runner {
-	r := runner{leaf: l, ceiling: l.bound}
-	if l.basis != nil && l.frequencies == nil && len(l.postings) == len(l.text.Postings(l.term)) {
+	l.list()
+	r := runner{leaf: l, ceiling: l.bound, ceilings: &noCeilings}
+	if l.isConstant() || l.frequencies != nil {
+		return r
+	}
+	r.ceilings = &l.basis.statistics.Ceilings
+	if len(l.postings) > index.ShortList && len(l.postings) == len(l.text.Postings(l.term)) {
 		var whole index.Peak
-		if r.peaks, whole = l.text.Peaks(l.term); r.peaks != nil {
-			r.ceiling *= l.basis.statistics.Ceiling(whole)
-		}
+		r.peaks, whole = l.text.Peaks(l.term)
+		r.ceiling *= l.basis.statistics.Ceiling(whole)
 	}
 	return r
 }
 
 func (p *pruner) run(all []*leaf) {
-	leaves := make([]runner, len(all))
+	leaves := p.x.parts.runners.take(len(all))
 	for i, l := range all {
 		leaves[i] = newRunner(l)
 	}
 	slices.SortFunc(leaves, func(a, b runner) int { return cmp.Compare(b.ceiling, a.ceiling) })
 	p.slack = 1 - float32(len(leaves)+8)/(1<<22)
-	rest := make([]float32, len(leaves)+1) // the most that the leaves from here on can add
-	for i, l := range slices.Backward(leaves) {
-		rest[i] = rest[i+1] + l.ceiling
+	for i := len(leaves) - 1; i > 0; i-- {
+		leaves[i-1].rest = leaves[i].rest + leaves[i].ceiling
 	}
-	for i, l := range leaves {
+	for i := range leaves {
+		l := &leaves[i]
+		p.x.spend(len(l.postings))
 		// Going over the race again pays only if the leaf is not much shorter than it.
 		if i > 0 && len(p.docs) <= 4*len(l.postings) {
-			p.narrow(rest[i])
+			p.narrow(l.ceiling + l.rest)
 		}
 		switch {
-		case rest[i] < p.floor:
+		case l.ceiling+l.rest < p.floor:
 			p.complete(l.leaf)
-		case l.peaks != nil && p.worthSeeking(l.leaf):
+		case l.peaks != nil && l.worthSeeking(len(p.docs)):
 			p.complete(l.leaf)
-			p.admitBlocks(l, rest[i+1])
+			p.admitBlocks(l)
 		default:
 			p.best.reset()
-			p.admit(l.leaf, 0, len(l.postings), rest[i+1], true)
+			p.admit(l, 0, len(l.postings), true)
 		}
 	}
 	p.narrow(0)
@@ -155,68 +155,93 @@ func (p *pruner) offer(sum float32) {
 	}
 }
 
-// admitBlocks enters new documents from the blocks whose best could reach the floor with rest.
-func (p *pruner) admitBlocks(l runner, rest float32) {
+// admitBlocks enters new documents from the blocks whose best could reach the floor.
+func (p *pruner) admitBlocks(l *runner) {
 	p.raiseFloor()
 	for block, peak := range l.peaks {
-		if from := block * index.BlockSize; float32(l.bound*l.basis.statistics.Ceiling(peak))+rest >= p.floor {
-			p.admit(l.leaf, from, min(from+index.BlockSize, len(l.postings)), rest, false)
+		if from := block * index.BlockSize; float32(l.bound*l.basis.statistics.Ceiling(peak))+l.rest >= p.floor {
+			p.admit(l, from, min(from+index.BlockSize, len(l.postings)), false)
 		}
 	}
 }
 
-// admit goes through a range of postings and enters the new documents that could reach the floor
-// with rest. It adds to those already in the race only if asked to.
-func (p *pruner) admit(l *leaf, from, to int, rest float32, addToRace bool) {
-	p.sorted = false
-	totals, allowed := p.totals, p.allowed
-	classes, weights, damping, plain := l.classes, l.weights, l.damping, l.frequencies == nil
-	for i, posting := range l.postings[from:to] {
-		doc := posting.Doc()
-		if allowed != nil && !allowed.Has(doc) {
-			continue
+// admit goes through a range of postings and enters the new documents that could reach the floor.
+// It adds to those already in the race only if asked to.
+func (p *pruner) admit(l *runner, from, to int, addToRace bool) {
+	postings, racing, plain := l.postings[:to], p.racing, l.frequencies == nil
+	for i := from; ; i++ {
+		if addToRace {
+			i = nextRacingOrPromising(postings, i, l, p.floor, racing)
+		} else {
+			i = nextPromising(postings, i, l, p.floor)
 		}
-		before := totals[doc]
-		if before != 0 && !addToRace {
+		if i == to {
+			return
+		}
+		doc := postings[i].Doc()
+		known := racing.Has(doc)
+		if known && !addToRace || p.allowed != nil && !p.allowed.Has(doc) {
 			continue
 		}
 		var sum float32
-		if times := posting.Times(); plain && times < index.ManyTimes { // leaf.score, spelled out for the common case
-			class, frequency := classes[doc], float32(int32(times))
-			sum = before + float32(weights[class.Shard()]*frequency)/(frequency+damping[class])
+		if times := postings[i].Times(); plain && times < index.ManyTimes { // leaf.score, spelled out for the common case
+			class, frequency := l.classes[doc], float32(int32(times))
+			sum = float32(l.weights[class.Shard()]*frequency) / (frequency + l.damping[class])
 		} else {
-			sum = before + l.score(from+i)
+			sum = l.score(i)
 		}
-		if before == 0 {
-			if sum+rest < p.floor {
-				continue
-			}
-			p.docs = append(p.docs, doc)
+		switch {
+		case known:
+			sum += p.totals[doc]
+		case sum+l.rest < p.floor:
+			continue
+		default:
+			p.docs, p.sorted = append(p.docs, doc), false
+			racing.Add(doc)
 		}
-		totals[doc] = sum
-		if sum > p.floor {
+		if p.totals[doc] = sum; sum > p.floor {
 			p.offer(sum)
 		}
 	}
 }
 
-// worthSeeking reports whether finding the race's documents one by one beats going through the postings.
-func (p *pruner) worthSeeking(l *leaf) bool {
-	const postingsPerSeek = 16
-	return len(p.docs)*postingsPerSeek < len(l.postings)
+// The loops that pass over postings call nothing, as calls and the spills around them are dear in WebAssembly.
+
+// nextPromising returns the first place from i on whose posting could reach the floor, or the end.
+func nextPromising(postings []index.Posting, i int, l *runner, floor float32) int {
+	ceilings, bound, rest := l.ceilings, l.bound, l.rest
+	for uint(i) < uint(len(postings)) && float32(bound*ceilings[postings[i].Impact()])+rest < floor {
+		i++
+	}
+	return i
+}
+
+// nextRacingOrPromising is nextPromising, but also stops at a document in the race.
+func nextRacingOrPromising(postings []index.Posting, i int, l *runner, floor float32, racing flat.Bitset) int {
+	ceilings, bound, rest := l.ceilings, l.bound, l.rest
+	for uint(i) < uint(len(postings)) && float32(bound*ceilings[postings[i].Impact()])+rest < floor && !racing.Has(postings[i].Doc()) {
+		i++
+	}
+	return i
+}
+
+// nextRacing returns the first place from i on whose document is in the race, or the end.
+func nextRacing(postings []index.Posting, i int, racing flat.Bitset) int {
+	for uint(i) < uint(len(postings)) && !racing.Has(postings[i].Doc()) {
+		i++
+	}
+	return i
 }
 
 // complete adds a leaf's scores to the documents in the race alone.
 func (p *pruner) complete(l *leaf) {
-	if p.worthSeeking(l) {
+	if l.worthSeeking(len(p.docs)) {
 		p.sort()
 		l.intersect(p.docs, func(i, posting int) { p.totals[p.docs[i]] += l.score(posting) })
 		return
 	}
-	for i, posting := range l.postings {
-		if total := &p.totals[posting.Doc()]; *total != 0 {
-			*total += l.score(i)
-		}
+	for i := nextRacing(l.postings, 0, p.racing); i < len(l.postings); i = nextRacing(l.postings, i+1, p.racing) {
+		p.totals[l.postings[i].Doc()] += l.score(i)
 	}
 }
 
@@ -242,6 +267,7 @@ func (p *pruner) narrow(rest float32) {
 			kept = append(kept, doc)
 		} else {
 			p.totals[doc] = 0
+			p.racing.Remove(doc)
 		}
 	}
 	p.docs = kept

@@ -45,6 +45,9 @@ func TestPruningKeepsTheBestHits(t *testing.T) {
 	w := newWords(1, 800)
 	ix := w.index(t, 3000)
 	put(t, ix, fmt.Sprintf(`{"id":"long","body":%q}`, strings.Repeat("w7 ", 400)))
+	for times := range 70 {
+		put(t, ix, fmt.Sprintf(`{"id":"times%d","body":%q}`, times, strings.Repeat("w9 ", times)+w.words(times)))
+	}
 	for round := range 1200 {
 		if round == 600 {
 			for i := range 200 {
@@ -52,8 +55,8 @@ func TestPruningKeepsTheBestHits(t *testing.T) {
 			}
 		}
 		text := w.words(1) + " " + w.words(w.IntN(6), "%s", "%s", "%s", "%s", "%s", "%s^3", "%s*", "+%s", "-%s", `\"%s w0\"`, "(%s AND w1)", "%s^0")
-		if round%50 == 0 {
-			text = []string{"*", w.words(2, "%s~1")}[w.IntN(2)]
+		if round%5 == 0 {
+			text = []string{"*", w.words(2, "%s~1"), w.words(1+w.IntN(3), "%s*", "%s*", "%s*^2", "%s*^0.0000001", "+%s*", "%s* -w3*")}[min(w.IntN(9), 2)]
 		}
 		common := fmt.Sprintf(`{"search":"%s","queryType":"full","top":%d,"select":"id","searchMode":%q,"filter":%q,"scoringStatistics":%q`,
 			text, 1+w.IntN(1+w.IntN(200)), []string{"any", "any", "all"}[w.IntN(3)], []string{"", "n lt 30"}[w.IntN(2)], []string{"local", "global"}[w.IntN(2)])

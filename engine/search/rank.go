@@ -67,6 +67,7 @@ func (x *run) selectFirst(docs []uint32, sortKeys []sortKey, n int) []uint32 {
 		if len(first)+len(docs) == n {
 			break
 		}
+		x.spend(len(docs))
 		keys := x.keysFor(len(docs))
 		sortKey(docs, keys)
 		cut, tied := x.smallestOf(keys, n-len(first)).largest(), docs[:0]
@@ -91,8 +92,9 @@ func flipNegative(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
 func (x *run) relevanceKey(score scorer) sortKey {
 	shards := x.reader.Shards()
 	return func(docs []uint32, keys []int64) {
-		scores := make([]float32, min(len(docs), scoreBlock))
+		scores := x.parts.floats.take(min(len(docs), scoreBlock))
 		for block := range slices.Chunk(docs, scoreBlock) {
+			x.spend(len(block) * (1 + len(x.functions)))
 			score(block, scores[:len(block)])
 			for i, doc := range block {
 				keys[i] = int64(^flipNegative(int32(math.Float32bits(finite(scores[i])))))<<32 | int64(shards[doc])<<24 | int64(doc)

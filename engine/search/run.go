@@ -6,6 +6,7 @@
 package search
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ type Env struct {
 	Now      time.Time                      // for freshness functions
 	Synonyms func(name string) *synonym.Map // may be nil
 	Work     *meter.Work                    // receives the counts; may be nil
+	Context  context.Context                // stops a long search when it ends; may be nil
+	Limit    time.Duration                  // zero is MaxDuration
 }
 
 // Hit is one document of a result.
@@ -54,6 +57,11 @@ type run struct {
 	req    *Request
 	env    Env
 	work   *meter.Work
+	parts  *parts
+
+	steps       int // since the clock was read
+	started     time.Time
+	patternSets int // patterns that were planned as sets
 
 	selection    *document.Selection
 	order        []odata.Order
@@ -75,9 +83,9 @@ type run struct {
 }
 
 // Run searches an index.
-func Run(reader *index.Reader, req *Request, env Env) (*Result, error) {
+func Run(reader *index.Reader, req *Request, env Env) (_ *Result, err error) {
 	x := newRun(reader, req, env)
-	defer x.close()
+	defer x.finish(&err)
 	if err := x.prepare(); err != nil {
 		return nil, err
 	}
@@ -111,6 +119,7 @@ func Run(reader *index.Reader, req *Request, env Env) (*Result, error) {
 	x.work.Hits = len(result.Hits)
 	x.work.FieldsReturned = len(result.Hits) * x.selection.Len()
 	result.Approximate = x.approximate
+	reader.Prefetch(len(result.Hits), func(i int) uint32 { return result.Hits[i].Doc })
 	return result, nil
 }
 
@@ -127,7 +136,7 @@ func (x *run) summarize(result *Result, matches func() flat.Bitset) (err error) 
 	}
 	if len(x.facets) > 0 {
 		x.docs = all.AppendTo(x.docs[:0])
-		result.facets, err = facet.Append(nil, x.reader, x.facets, x.docs, x.work)
+		result.facets, err = facet.Append(nil, x.reader, x.facets, x.docs, x.work, x.spend)
 	}
 	return err
 }
@@ -137,14 +146,8 @@ func newRun(reader *index.Reader, req *Request, env Env) *run {
 		env.Work = new(meter.Work)
 	}
 	env.Work.Documents = reader.Count()
-	return &run{scratch: takeScratch(), reader: reader, def: reader.Definition(), req: req, env: env, work: env.Work}
-}
-
-func (x *run) close() {
-	x.release(x.filter)
-	x.release(x.textMatches)
-	x.scratch.giveBack()
-	x.scratch, x.filter, x.textMatches = nil, nil, nil
+	memory, _ := spareParts.Get().(*parts)
+	return &run{scratch: takeScratch(), parts: memory, reader: reader, def: reader.Definition(), req: req, env: env, work: env.Work}
 }
 
 // prepare checks the request against the index, evaluates the filter and plans the text query.
@@ -170,7 +173,7 @@ func (x *run) prepare() (err error) {
 	}
 	x.root = x.plan(x.tree)
 	if x.root != nil && len(x.scoring) > 0 {
-		x.root = &boolean{span: x.reader.Span(), must: []node{x.root}, should: x.scoring}
+		x.root = x.combine([]node{x.root}, x.scoring, nil)
 	}
 	if req.MoreLikeThis != "" {
 		x.excludeExample()

@@ -14,6 +14,7 @@ type scratch struct {
 	docs   []uint32
 	keys   []int64
 	heap   []int64
+	groups [1 << maxSets]smallest
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -24,6 +25,9 @@ func (s *scratch) giveBack() { scratches.Put(s) }
 
 // newSet returns an empty set for the members below n.
 func (s *scratch) newSet(n int) flat.Bitset {
+	if s == nil { // the search is over, and is being explained
+		return flat.NewBitset(n)
+	}
 	words := (n + 63) / 64
 	if last := len(s.sets) - 1; last >= 0 {
 		set := s.sets[last]
@@ -39,7 +43,7 @@ func (s *scratch) newSet(n int) flat.Bitset {
 // release lets newSet reuse a set. Releasing is optional.
 func (s *scratch) release(set flat.Bitset) {
 	const kept = 16
-	if cap(set) > 0 && len(s.sets) < kept {
+	if s != nil && cap(set) > 0 && len(s.sets) < kept {
 		s.sets = append(s.sets, set)
 	}
 }

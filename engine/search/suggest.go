@@ -60,6 +60,7 @@ func (x *typist) holdingRun(text *index.Text, words []typedWord, fuzzy bool) fla
 	}
 	var tokens []index.Token
 	for doc := range set.All() {
+		x.spend(len(tokens) * len(words))
 		if tokens = text.AppendTokens(tokens[:0], doc); len(storedRuns(text, tokens, words, fuzzy)) == 0 {
 			set.Remove(doc)
 		}

@@ -53,6 +53,7 @@ func (x *run) completions(text *index.Text, w typedWord, fuzzy bool) (terms []he
 		from, to = 0, sorted.Len()
 		x.work.Patterns++
 		x.work.TermsScanned += to
+		x.spend(to)
 	}
 	x.work.Terms++ // Azure indexes each prefix as a term of its own
 	for i := from; i < to; i++ {

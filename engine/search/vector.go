@@ -52,6 +52,7 @@ func (x *run) vectorLists(number int) error {
 		if err != nil {
 			return err
 		}
+		x.spend(x.reader.Span() * len(q.Vector) / 8)
 		l := &list{query: number, field: f, weight: cmp.Or(q.Weight, 1), neighbors: x.nearest(f, q, filter)}
 		seen := make(map[uint32]bool, len(l.neighbors))
 		for _, n := range l.neighbors {
