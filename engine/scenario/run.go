@@ -72,6 +72,10 @@ func (s *Scenario) Run(ctx context.Context, service Service) Report {
 }
 
 func (s *Step) run(ctx context.Context, service Service, saved variables) (StepReport, error) {
+	if s.Repeat != nil {
+		saved["repeat"] = s.Repeat.value()
+		defer delete(saved, "repeat")
+	}
 	req, err := s.request(saved)
 	if err != nil {
 		return StepReport{}, err

@@ -31,6 +31,7 @@ type Step struct {
 	Body     jsontext.Value    `json:"body,omitzero"`
 	BodyText string            `json:"bodyText,omitempty"` // a body that is not JSON
 	BodyFile string            `json:"bodyFile,omitempty"` // Parse replaces it with Body or BodyText
+	Repeat   *Repeat           `json:"repeat,omitzero"`    // the value of {{repeat}} in this step
 	Save     map[string]string `json:"save,omitempty"`     // names for the values at JSON pointers of the answer
 	Expect   *Expect           `json:"expect,omitzero"`    // nil marks a step that later ones need, and that must get a 2xx
 }
@@ -74,6 +75,11 @@ func (s *Step) prepare(readFile func(name string) ([]byte, error)) error {
 	}
 	if s.Body != nil && s.BodyText+s.BodyFile != "" || s.BodyText != "" && s.BodyFile != "" {
 		return fault.Invalid("it may have only one of body, bodyText and bodyFile.")
+	}
+	if s.Repeat != nil {
+		if err := s.Repeat.check(); err != nil {
+			return err
+		}
 	}
 	if err := s.checkPointers(); err != nil || s.BodyFile == "" {
 		return err

@@ -116,12 +116,14 @@ func TestParseNamesTheMistake(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"steps":[]}`: "no steps",
 		`{"steps":[`:   "byte 10",
-		`{"steps":[{"method":"GET","path":"/","expect":{"staus":200}}]}`:     "/steps/0/expect/staus",
-		`{"steps":[{"method":"GET","path":"indexes"}]}`:                      "Step 1: it needs a method",
-		`{"steps":[{"method":"GET","path":"/","body":1,"bodyFile":"x"}]}`:    "only one of",
-		`{"steps":[{"method":"GET","path":"/","bodyFile":"gone.json"}]}`:     "gone.json",
-		`{"steps":[{"method":"GET","path":"/","expect":{"absent":["id"]}}]}`: `"id" is not a JSON pointer`,
-		strings.Repeat("[", 5000):                                            "64",
+		`{"steps":[{"method":"GET","path":"/","expect":{"staus":200}}]}`:               "/steps/0/expect/staus",
+		`{"steps":[{"method":"GET","path":"indexes"}]}`:                                "Step 1: it needs a method",
+		`{"steps":[{"method":"GET","path":"/","body":1,"bodyFile":"x"}]}`:              "only one of",
+		`{"steps":[{"method":"GET","path":"/","bodyFile":"gone.json"}]}`:               "gone.json",
+		`{"steps":[{"method":"GET","path":"/","expect":{"absent":["id"]}}]}`:           `"id" is not a JSON pointer`,
+		`{"steps":[{"method":"GET","path":"/","repeat":{"of":[],"times":2}}]}`:         "'of' must be",
+		`{"steps":[{"method":"GET","path":"/","repeat":{"of":"a","times":99999999}}]}`: "'times' must be",
+		strings.Repeat("[", 5000): "64",
 	} {
 		if _, err := scenario.Parse([]byte(text), fstest.MapFS{}.ReadFile); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s: got %v, want %q", text, err, want)

@@ -185,8 +185,11 @@ type recorder struct {
 }
 
 func (r *recorder) Do(ctx context.Context, req rest.Request) rest.Response {
-	r.requests = append(r.requests, cloned(req))
-	return r.Service.Do(ctx, req)
+	response := r.Service.Do(ctx, cloned(req))
+	if len(req.Body) <= largestSeed || response.Status < 400 { // the rest would only take time
+		r.requests = append(r.requests, req)
+	}
+	return response
 }
 
 // recordScripts returns the requests of each scenario of the suite, and of testdata/seeds.json, which
