@@ -128,6 +128,9 @@ func (c Config) Check(v []float32) error {
 		return fault.Invalid("The vector must have a length of %d, but the provided vector has a length of %d.", c.Length(), len(v))
 	}
 	name, low, high, whole := c.Element.limits()
+	if !whole && largest(v) <= high {
+		return nil
+	}
 	for i, x := range v {
 		if inRange := x >= low && x <= high; !inRange || whole && x != float32(int32(x)) {
 			return fault.Invalid("The value %v at position %d of the vector is not a finite number of type '%s'.", x, i, name)

@@ -125,11 +125,16 @@ func wideSimilarity(m Metric, a, b []float32) float64 {
 	return m.similarity(dot, aa, bb)
 }
 
-// largest returns the greatest magnitude in v.
+// largest returns the greatest magnitude in v, or NaN if v holds one.
 func largest(v []float32) float32 {
-	var top uint32 // without their signs, floats are ordered as their bits are
-	for _, x := range v {
-		top = max(top, math.Float32bits(x)&math.MaxInt32)
+	var a, b, c, d uint32 // without their signs, floats are ordered as their bits are
+	for ; len(v) >= 4; v = v[4:] {
+		a, b, c, d = max(a, magnitude(v[0])), max(b, magnitude(v[1])), max(c, magnitude(v[2])), max(d, magnitude(v[3]))
 	}
-	return math.Float32frombits(top)
+	for _, x := range v {
+		a = max(a, magnitude(x))
+	}
+	return math.Float32frombits(max(a, b, c, d))
 }
+
+func magnitude(x float32) uint32 { return math.Float32bits(x) & math.MaxInt32 }

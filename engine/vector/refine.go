@@ -47,7 +47,7 @@ func (w *scratch) refine(exact probe, estimates []candidate, offer func([]candid
 		return false
 	}
 	offer(measured)
-	for done < len(estimates) && float64(estimates[done].distance())-float64(margin*noise) <= float64(w.best.tighten().distance()) {
+	for done < len(estimates) && float64(estimates[done].distance())-float64(margin*noise) <= float64(w.best.limit.distance()) {
 		next := estimates[done:min(done+4, len(estimates))]
 		measured, more := w.noise(exact, next)
 		offer(measured)

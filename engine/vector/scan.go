@@ -20,6 +20,8 @@ type scratch struct {
 	batch    []uint32
 	measured []candidate
 	best     shortlist
+	ceilings shortlist // of a scan on sketches: how far the nearest are at most
+	suspects []suspect
 	pool     []candidate // of a graph search, nearest first
 	passed   []candidate // those of the pool that a filter allows
 	seen     []uint8     // by slot: the epoch of the last graph search that came by
@@ -82,18 +84,25 @@ func (w *scratch) remeasure(p probe, found []candidate) []candidate {
 // scan returns the want nearest of the allowed slots, exactly.
 func (w *scratch) scan(exact, rough probe, want int, allowed flat.Bitset) []candidate {
 	w.best.reset(want)
+	w.ceilings.reset(want)
 	sketches, _ := rough.in.codec.(*sketchCodec)
-	resting := 0 // batches until sketches are tried again
-	// Early batches are small, as the limit that sifts the next one is still falling fast.
-	for word, goal := 0, 32; word < len(allowed); resting, goal = resting-1, min(2*goal, batchSlots) {
-		word = w.fillBatch(allowed, word, goal)
-		if n := len(w.batch); sketches != nil && resting <= 0 && w.best.limit != noLimit {
-			sketches.sift(w, rough.row, &rough.in.rows, w.best.limit)
-			if goal == batchSlots && 2*len(w.batch) > n { // these vectors are too alike for their sketches to tell apart
-				resting = 4
-			}
+	sifted, resting := 0, 0 // slots since the suspects were settled, and batches until sketches are tried again
+	for word := 0; word < len(allowed); resting-- {
+		word = w.fillBatch(allowed, word)
+		if sketches == nil || resting > 0 {
+			w.best.offerAll(w.measure(exact))
+			continue
 		}
-		w.best.offerAll(w.measure(exact))
+		sifted += len(w.batch)
+		if sketches.sift(w, rough); len(w.suspects) >= batchSlots/2+8*want {
+			if 2*sketches.settle(w, exact, rough) > sifted { // these vectors are too alike for their sketches to tell apart
+				resting = 16
+			}
+			sifted = 0
+		}
+	}
+	if sketches != nil {
+		sketches.settle(w, exact, rough)
 	}
 	return w.best.sorted()
 }
@@ -101,10 +110,10 @@ func (w *scratch) scan(exact, rough probe, want int, allowed flat.Bitset) []cand
 // batchSlots is about how many slots a scan takes at a time.
 const batchSlots = 4 * 64
 
-// fillBatch takes about goal slots from the set, starting at a word, and returns the word after them.
+// fillBatch takes a batch of slots from the set, starting at a word, and returns the word after them.
 // It deals them so that each of a kernel's four rows runs through memory in order, which processors prefetch.
-func (w *scratch) fillBatch(set flat.Bitset, word, goal int) int {
-	if rest := set[word:]; goal == batchSlots && len(rest) >= 4 && ^(rest[0]&rest[1]&rest[2]&rest[3]) == 0 {
+func (w *scratch) fillBatch(set flat.Bitset, word int) int {
+	if rest := set[word:]; len(rest) >= 4 && ^(rest[0]&rest[1]&rest[2]&rest[3]) == 0 {
 		w.batch = slices.Grow(w.batch[:0], batchSlots)[:batchSlots]
 		for i, slot := 0, uint32(word<<6); i < batchSlots; i, slot = i+4, slot+1 {
 			four := (*[4]uint32)(w.batch[i:])
@@ -112,8 +121,8 @@ func (w *scratch) fillBatch(set flat.Bitset, word, goal int) int {
 		}
 		return word + 4
 	}
-	slots := slices.Grow(w.ordered[:0], goal+64)
-	for ; word < len(set) && len(slots) < goal; word++ {
+	slots := slices.Grow(w.ordered[:0], batchSlots+64)
+	for ; word < len(set) && len(slots) < batchSlots; word++ {
 		for members := set[word]; members != 0; members &= members - 1 {
 			slots = append(slots, uint32(word<<6+bits.TrailingZeros64(members)))
 		}
@@ -140,45 +149,4 @@ func oneIf(condition bool) int {
 		return 1
 	}
 	return 0
-}
-
-// A shortlist keeps the nearest of the candidates offered, trimming itself whenever it has doubled.
-type shortlist struct {
-	items []candidate
-	size  int
-	limit candidate // nothing past it can be among the nearest
-}
-
-func (l *shortlist) reset(size int) { l.items, l.size, l.limit = l.items[:0], size, noLimit }
-
-func (l *shortlist) offer(c candidate) {
-	if c < l.limit {
-		l.keep(c)
-	}
-}
-
-func (l *shortlist) offerAll(found []candidate) {
-	for _, c := range below(found, l.limit) {
-		l.offer(c)
-	}
-}
-
-// tighten returns the limit, made as near as the items allow.
-func (l *shortlist) tighten() candidate {
-	if len(l.items) >= l.size {
-		l.limit = l.sorted()[l.size-1]
-	}
-	return l.limit
-}
-
-func (l *shortlist) keep(c candidate) {
-	if l.items = append(l.items, c); len(l.items) >= 2*l.size {
-		l.tighten()
-	}
-}
-
-func (l *shortlist) sorted() []candidate {
-	slices.Sort(l.items)
-	l.items = l.items[:min(l.size, len(l.items))]
-	return l.items
 }

@@ -144,7 +144,7 @@ func (s *Store) walk(w *scratch, exact, rough probe, want int, allowed flat.Bits
 	}
 	offer := func(found []candidate) {
 		for _, c := range found {
-			for slot := c.slot(); slot != Gone && c.withSlot(0) < w.best.limit; slot = g.nextTwin[slot] {
+			for slot := c.slot(); slot != Gone && c.rank() <= w.best.limit.rank(); slot = g.nextTwin[slot] {
 				if allowed.Has(slot) {
 					w.best.offer(c.withSlot(slot))
 				}

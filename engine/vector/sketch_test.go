@@ -47,10 +47,15 @@ func TestSketchesBoundDistancesAndChangeNoAnswer(t *testing.T) {
 			}
 			exact, rough := w.encode(s.originals, q.Vector)
 			w.batch = s.live.AppendTo(w.batch[:0])
-			for _, c := range slices.Clone(w.measure(exact)) {
-				w.batch = append(w.batch[:0], c.slot())
-				if sketches.sift(w, rough.row, &s.codes.rows, c); len(w.batch) != 1 {
-					t.Fatalf("%+v: slot %d is dropped as past its own distance, %v", c, c.slot(), c.distance())
+			x := sketchTrailerAt(address(rough.row), sketches.size)
+			for _, c := range w.measure(exact) {
+				row := s.codes.rows.at(c.slot())
+				y, sum := sketchTrailerAt(row, sketches.size), plainByteDot(address(rough.row), row, sketches.size)
+				if v := sketches.newSieve(x, c); v.drops(y, sum) {
+					t.Fatalf("%+v: slot %d is dropped as past its own distance, %v", s.config, c.slot(), c.distance())
+				}
+				if most := sketches.ceiling(x, y, suspect{c.slot(), sum}); most < c {
+					t.Fatalf("%+v: slot %d is at %v, past its ceiling of %v", s.config, c.slot(), c.distance(), most.distance())
 				}
 			}
 		}
@@ -62,11 +67,8 @@ func TestSketchesSiftOutNearlyAll(t *testing.T) {
 		c, w := newClusters(sketchFrom), new(scratch)
 		s := c.fill(New(Config{Dimensions: sketchFrom, Metric: metric, Exhaustive: true}), 2000)
 		exact, rough := w.encode(s.originals, c.draw())
-		limit := w.scan(exact, rough, 10, s.live)[9]
-		w.batch = s.live.AppendTo(w.batch[:0])
-		sketches, _ := s.codes.codec.(*sketchCodec)
-		if sketches.sift(w, rough.row, &s.codes.rows, limit); len(w.batch) < 10 || len(w.batch) > 50 {
-			t.Errorf("metric %d: %d vectors pass for the nearest 10", metric, len(w.batch))
+		if w.scan(exact, rough, 10, s.live); len(w.batch) < 10 || len(w.batch) > 50 {
+			t.Errorf("metric %d: %d vectors were measured for the nearest 10", metric, len(w.batch))
 		}
 	}
 }
