@@ -127,13 +127,14 @@ $(PYTHON_LINT)/installed: scripts/requirements-lint.txt
 	$(@D)/bin/pip install --quiet --requirement $<
 	@touch $@
 
-lint-scripts: $(PYTHON_LINT)/installed $(NODE_MODULES) $(BENCH_MODULES) ## Check the Python scripts and the benchmark's types; needs Python 3.11
+lint-scripts: $(PYTHON_LINT)/installed $(LINT) $(NODE_MODULES) $(BENCH_MODULES) ## Check the Python scripts and the benchmark; needs Python 3.11
 	$(PYTHON_LINT)/bin/ruff check scripts
 	$(PYTHON_LINT)/bin/ruff format --check scripts
 	$(PYTHON_LINT)/bin/mypy --config-file scripts/pyproject.toml scripts/*/*.py
 	cd scripts/bench && npx tsc
+	cd scripts/bench/bleve && GOFLAGS='$(GOFLAGS) -mod=mod' $(abspath $(LINT)) run
 
-bench: site $(BENCH_MODULES) ## Compare with other search libraries in Chromium; BENCH=--help lists the options
+bench: build $(BENCH_MODULES) ## Compare with other search libraries, in Chromium and natively; BENCH=--help lists the options
 	cd scripts/bench && node run.mjs $(BENCH)
 
 bench-page: build ## Measure the playground's first result, keystrokes and loading in Chromium
@@ -141,10 +142,10 @@ bench-page: build ## Measure the playground's first result, keystrokes and loadi
 		--log-level=warning --outfile=build/speed.js && node build/speed.js
 
 recall: $(BENCH_MODULES) ## Measure HNSW recall on real embeddings; RECALL=-help lists the options
-	cd scripts/bench && node run.mjs --prepare
+	cd scripts/bench && node run.mjs --glove
 	go run ./scripts/bench/recall $(RECALL)
 
-bench-advisor: web/dist/cusp.wasm web ## Check the advisor's savings and speed; VECTORS is a file from scripts/advisor/embed.py
+bench-advisor: web/dist/cusp.wasm web ## Check the advisor's savings and speed; VECTORS is a file from scripts/bench/embed.py
 	node scripts/advisor/measure.mjs --vectors "$(VECTORS)"
 
 LUCENE := .cache/lucene

@@ -1,103 +1,129 @@
-// Measures Cusp beside other search libraries in Chromium, and prints a Markdown table.
+// Measures Cusp beside other search libraries and alone, prints Markdown tables, and saves the raw figures.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { parseArgs } from "node:util";
-import { glove } from "./data.js";
+import { aloneGroups, measureAlone } from "./alone/alone.js";
+import { type CorpusName, corpora, entries, prepareGlove } from "./data.js";
+import { Dataset } from "./dataset.js";
 import { measure } from "./measure.js";
-import { type Row, table } from "./report.js";
-import { openStage } from "./stage.js";
-import { jobs, suites } from "./suite.js";
+import { type Options, readOptions, usage } from "./options.js";
+import { comparison, type Row, scaling } from "./report.js";
+import { Stage } from "./stage.js";
+import { type Suite, suites } from "./suite.js";
+import { output, remembered } from "./tools.js";
 
-const usage = `Usage: make bench BENCH="--jobs keyword,scan --docs 10000"
-
-  --jobs LIST     any of ${Object.keys(jobs).join(", ")} (all)
-  --only LIST     any of cusp, flexsearch, minisearch, orama, hnswlib (all)
-  --docs N        WordNet entries in the text jobs (all 117,791)
-  --vectors N     vectors in the HNSW and hybrid jobs (20,000)
-  --scanned N     vectors in the exact search (10,000)
-  --dimensions N  their length (1,536)
-  --queries N     keyword and HNSW queries; slower jobs take a part (300)
-  --rounds N      builds for each contender; queries get two rounds more (3)
-  --recall R      the recall@10 that HNSW contenders must reach (0.99)
-  --site DIR      where cusp.js and cusp.wasm are (build/site)
-  --cpu           count the page's CPU time, which a busy machine disturbs less than the clock
-  --profile       also save CPU profiles of Cusp in .cache/bench, for Chromium's Performance panel
-  --prepare       only fill the cache of vectors`;
-
-function refuse(message: string): never {
-  console.error(`${message}\n\n${usage}`);
-  process.exit(2);
+/** A table of the report, and the measurements that fill it. */
+interface Section {
+  title: string;
+  table(rows: Row[]): string;
+  steps: { dataset: Dataset; prepare(): Promise<void>; run(): Promise<Row[]> }[];
 }
 
-function readOptions() {
-  const text = (value: string) => ({ type: "string", default: value }) as const;
-  const options = {
-    jobs: text(Object.keys(jobs).join()),
-    only: text("cusp,flexsearch,minisearch,orama,hnswlib"),
-    docs: text("117791"),
-    vectors: text("20000"),
-    scanned: text("10000"),
-    dimensions: text("1536"),
-    queries: text("300"),
-    rounds: text("3"),
-    recall: text("0.99"),
-    site: text("../../build/site"),
-    profile: { type: "boolean", default: false },
-    cpu: { type: "boolean", default: false },
-    prepare: { type: "boolean" },
-    help: { type: "boolean" },
-  } as const;
-  const { values } = parseArgs({ options });
-  const list = (name: "jobs" | "only") => {
-    const chosen = values[name].split(",");
-    const unknown = chosen.find((item) => !options[name].default.split(",").includes(item));
-    return unknown === undefined ? chosen : refuse(`--${name} has no "${unknown}".`);
-  };
-  const count = (name: "docs" | "vectors" | "scanned" | "dimensions" | "queries" | "rounds", least: number) => {
-    const n = Number(values[name]);
-    return Number.isInteger(n) && n >= least ? n : refuse(`--${name} must be a whole number from ${least}.`);
-  };
-  const recall = Number(values.recall);
-  if (!(recall > 0 && recall <= 1)) refuse("--recall must be above 0 and at most 1.");
-  const sizes = {
-    docs: count("docs", 100),
-    vectors: count("vectors", 100),
-    scanned: count("scanned", 100),
-    dimensions: count("dimensions", 2),
-    queries: count("queries", 3),
-  };
-  return {
-    ...values,
-    jobs: list("jobs"),
-    only: list("only"),
-    sizes,
-    method: { rounds: count("rounds", 1), recall, profile: values.profile },
-  };
-}
+function plan(options: Options, stage: Stage): Section[] {
+  const { method } = options;
+  const datasetOf = remembered((corpus: CorpusName) =>
+    remembered((size: number) => new Dataset(corpus, size, options.queries)),
+  );
 
-async function run(options: ReturnType<typeof readOptions>): Promise<void> {
-  const stage = await openStage(options.site, options.cpu);
-  const rows: Row[] = [];
-  try {
-    for (const suite of suites.map((make) => make(options.sizes))) {
-      const contenders = suite.contenders
-        .map((contender) => ({ ...contender, jobs: contender.jobs.filter((job) => options.jobs.includes(job)) }))
-        .filter(({ jobs, setup }) => jobs.length > 0 && options.only.includes(setup.library));
-      if (contenders.length === 0) continue;
-      console.error(`Measuring ${[...new Set(contenders.flatMap(({ jobs }) => jobs))].join(", ")}`);
-      rows.push(...(await measure(stage, contenders, suite.corpus(), options.method)));
+  function datasets(hasVectors: boolean, isAlone: boolean): Dataset[] {
+    return options.corpus.slice(0, isAlone ? 1 : undefined).flatMap((corpus) => {
+      const most = hasVectors ? corpora[corpus].embedded : entries(corpus).length;
+      const sizes = [...new Set((hasVectors ? options.vectors : options.docs).map((size) => Math.min(size, most)))];
+      return sizes.slice(corpus === "sotu" && options.corpus.length > 1 ? -1 : 0).map(datasetOf(corpus));
+    });
+  }
+
+  function stepOf(suite: Suite, dataset: Dataset) {
+    const contenders = suite
+      .contenders(dataset.size, options.graphs)
+      .map((contender) => ({ ...contender, jobs: contender.jobs.filter((job) => options.jobs.includes(job)) }))
+      .filter(({ jobs, setup }) => jobs.length > 0 && options.only.includes(setup.library));
+    async function prepare() {
+      dataset.trials(suite.checkedBy);
+      for (const { setup } of contenders) await (await stage.open(setup)).close();
     }
+    if (contenders.length === 0) return [];
+    return { dataset, prepare, run: () => measure(contenders, { stage, suite, dataset, method }) };
+  }
+
+  const beside = suites
+    .filter(({ part }) => options.part.includes(part))
+    .map((suite) => ({
+      title: suite.title,
+      table: suite.part === "alone" ? scaling : comparison,
+      steps: datasets(Boolean(suite.fields.dimensions), suite.part === "alone").flatMap((data) => stepOf(suite, data)),
+    }));
+  const alone = aloneGroups
+    .filter(() => options.part.includes("alone") && options.only.includes("cusp"))
+    .map(({ title, chores }) => {
+      const chosen = Object.entries(chores).filter(([job]) => options.jobs.includes(job));
+      const steps = (chosen.length > 0 ? datasets(false, true) : []).map((dataset) => ({
+        dataset,
+        prepare: async () => undefined,
+        run: () => measureAlone(chosen, { stage, dataset, method }),
+      }));
+      return { title, table: scaling, steps };
+    });
+  return [...beside, ...alone].filter(({ steps }) => steps.length > 0);
+}
+
+function fail(message: string): void {
+  console.error(message);
+  process.exitCode = 1;
+}
+
+/** Graphs miss some neighbors, and the checks split words more simply than any library does. */
+const leastRight = 0.95;
+
+function judge({ title, size, contender, library, right, error, missedRecall }: Row): void {
+  const where = `"${title}" at ${size.toLocaleString("en")}`;
+  if (error !== undefined) fail(`${contender} failed in ${where}: ${error}`);
+  // A graph that misses the recall is one of several, and its table says so.
+  else if (library === "cusp" && right < leastRight && !missedRecall) {
+    fail(`Only ${(100 * right).toFixed(1)}% of Cusp's answers were right in ${where}.`);
+  }
+}
+
+async function report(sections: Section[], options: Options, stage: Stage): Promise<void> {
+  const started = new Date();
+  const stem = `${output}/results/${started.toISOString().replace(/\D/g, "").slice(0, 14)}`;
+  mkdirSync(`${output}/results`, { recursive: true });
+  const browser = options.part.includes("browser") ? `, Chromium ${(await stage.browser).version}` : "";
+  const machine = `${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}${browser}`;
+  const [texts, rows]: [string[], Row[]] = [[options.cpu ? `${machine}. CPU time.` : `${machine}.`], []];
+  console.log(`${texts[0]}\n`);
+  for (const { title, table, steps } of sections) {
+    const [first, place] = [rows.length, texts.length];
+    for (const { dataset, run } of steps) {
+      const minutes = ((Date.now() - started.getTime()) / 60_000).toFixed(1);
+      console.error(`${minutes} min: ${title}, ${dataset.title}, ${dataset.size.toLocaleString("en")}`);
+      await run().then(
+        (measured) => rows.push(...measured),
+        (error) => fail(`"${title}" failed: ${error}`),
+      );
+      // Saved at every step, so a run that is stopped keeps what it has.
+      texts[place] = `### ${title}\n\n${table(rows.slice(first))}`;
+      writeFileSync(`${stem}.md`, `${texts.join("\n\n")}\n`);
+      writeFileSync(`${stem}.json`, JSON.stringify({ machine, options, rows }, null, 1));
+    }
+    console.log(`${texts[place]}\n`);
+  }
+  rows.forEach(judge);
+  console.error(`The tables are in ${stem}.md, and every sample is in ${stem}.json`);
+}
+
+async function run(options: Options): Promise<void> {
+  const stage = new Stage(options.site, options.cpu);
+  try {
+    const sections = plan(options, stage);
+    if (sections.length === 0) fail("No job fits --part, --jobs and --only together.");
+    else if (options.prepare) for (const step of sections.flatMap(({ steps }) => steps)) await step.prepare();
+    else await report(sections, options, stage);
   } finally {
     await stage.close();
-    console.log(`Chromium ${stage.version}, ${cpus().length} × ${cpus()[0]?.model}\n\n${table(rows)}`);
-  }
-  // Graphs miss some neighbors, and the checks split words more simply than any library does.
-  for (const { job, right } of rows.filter(({ isCusp, right }) => isCusp && right < 0.95)) {
-    console.error(`Only ${(100 * right).toFixed(1)}% of Cusp's answers were right in "${jobs[job]}".`);
-    process.exitCode = 1;
   }
 }
 
 const options = readOptions();
 if (options.help) console.log(usage);
-else if (options.prepare) glove();
+else if (options.glove) prepareGlove();
 else await run(options);

@@ -1,154 +1,151 @@
-// The jobs, grouped by the index that they need.
-import { glove, gloveDimensions, shuffled, wordnet } from "./data.js";
-import type { Answer, Doc, Query, Setup } from "./protocol.js";
-import { TextTrials } from "./text.js";
-import { embedder, hybridTrials, longVectors, vectorTrials } from "./vectors.js";
-
-/** A query, and how right an answer to it is, from 0 to 1. */
-export interface Trial {
-  query: Query;
-  grade(answer: Answer): number;
-}
-
-export const jobs = {
-  start: "Load and start",
-  index: "Index text",
-  memory: "Memory after indexing",
-  keyword: "Keyword top 10",
-  content: "Keyword top 10, no short words",
-  prefix: "Prefix",
-  fuzzy: "Fuzzy",
-  facets: "Filter with facets",
-  sort: "Sort",
-  hybrid: "Hybrid",
-  scan: "Exact vector search",
-  build: "HNSW build",
-  hnsw: "HNSW query",
-};
-
-export type Job = keyof typeof jobs;
-
-export interface Sizes {
-  docs: number;
-  vectors: number;
-  scanned: number;
-  dimensions: number;
-  queries: number;
-}
+// The contenders, grouped by the index that they need.
+import { definition, leastEfSearch } from "./azure.js";
+import { dimensions } from "./data.js";
+import type { Asked } from "./dataset.js";
+import { jobs as allJobs, isBuilt, type JobName } from "./jobs.js";
+import type { Fields, Graph, Library, Setup } from "./protocol.js";
 
 export interface Contender {
   name: string;
   setup: Setup;
-  jobs: Job[];
+  jobs: JobName[];
+  /** The kinds of query that it can answer, whichever jobs are chosen. */
+  kinds: Asked[];
   /** The search widths to try, narrowest first, until one reaches the wanted recall. */
   widths?: number[];
 }
 
-export interface Corpus {
-  docs: Doc[];
-  vectors?: Float32Array[];
-  /** The first job's trials also check the index that a build job made. */
-  trials: Partial<Record<Job, Trial[]>>;
-}
-
 export interface Suite {
-  contenders: Contender[];
-  corpus(): Corpus;
+  title: string;
+  /** Those that are alone have no peer. */
+  part: "browser" | "native" | "alone";
+  fields: Fields;
+  /** The kind of query that checks an index. */
+  checkedBy: Asked;
+  contenders(size: number, graphs?: Graph[]): Contender[];
 }
 
-const times = <T>(length: number, make: () => T) => Array.from({ length }, make);
-const bare = (vectors: unknown[]) => vectors.map((_, id) => ({ id: String(id) }));
+const names: Record<Library, string> = {
+  cusp: "Cusp",
+  flexsearch: "FlexSearch",
+  minisearch: "MiniSearch",
+  orama: "Orama",
+  hnswlib: "hnswlib",
+  bleve: "bleve",
+  tantivy: "tantivy",
+  coder: "coder/hnsw",
+};
 
-function cuspAndOrama(setup: Omit<Setup, "library">, ...jobs: Job[]): Contender[] {
-  return [
-    { name: "Cusp", setup: { library: "cusp", ...setup }, jobs },
-    { name: "Orama", setup: { library: "orama", ...setup }, jobs },
-  ];
+function enter(library: Library, jobs: JobName[], more: Partial<Setup> = {}, note = ""): Contender {
+  const setup: Setup = { library, host: "chromium", ...more };
+  const name = library === "hnswlib" && setup.host === "chromium" ? "hnswlib-wasm" : names[library];
+  const kinds = jobs.flatMap((job) => (isBuilt(allJobs[job]) ? [] : (allJobs[job].of as Asked)));
+  return { name: note ? `${name} (${note})` : name, setup, jobs, kinds };
 }
 
-function textSuite({ docs, queries }: Sizes): Suite {
-  const all: Job[] = ["index", "memory", "keyword", "content", "prefix", "fuzzy"];
-  const text = "plain";
-  return {
-    contenders: [
-      { name: "Cusp", setup: { library: "cusp", text }, jobs: ["start", ...all] },
-      { name: "FlexSearch", setup: { library: "flexsearch", text }, jobs: ["index", "memory", "keyword", "content"] },
-      { name: "FlexSearch, forward index", setup: { library: "flexsearch", text, prefixes: true }, jobs: ["prefix"] },
-      { name: "MiniSearch", setup: { library: "minisearch", text }, jobs: all },
-      { name: "Orama", setup: { library: "orama", text }, jobs: all },
-    ],
-    corpus() {
-      const trials = new TextTrials(wordnet(docs));
-      return {
-        docs: trials.entries.map(({ id, title, body }) => ({ id, title, body })),
-        trials: {
-          keyword: times(queries / 3, () => trials.keyword(1)),
-          content: times(queries, () => trials.keyword(4)),
-          prefix: times(queries / 3, () => trials.prefix()),
-          fuzzy: times(queries / 3, () => trials.fuzzy()),
-        },
-      };
-    },
-  };
+/** Completes a contender's setup with the fields of its suite. */
+export function withFields(setup: Setup, fields: Fields): Setup {
+  const whole = { ...setup, ...fields };
+  return { ...whole, definition: definition(whole) };
 }
 
-function catalogSuite({ docs, queries }: Sizes): Suite {
-  return {
-    contenders: cuspAndOrama({ text: "catalog" }, "facets", "sort"),
-    corpus() {
-      const trials = new TextTrials(wordnet(docs));
-      return {
-        docs: trials.entries,
-        trials: { facets: times(queries / 3, () => trials.facets()), sort: times(queries / 3, () => trials.sort()) },
-      };
-    },
-  };
-}
+const widths = [10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 100, 120, 140, 170, 200, 250, 300, 350, 400, 500, 700, 1000];
 
-function hybridSuite({ vectors: count, queries }: Sizes): Suite {
-  const graph = { m: 4, efConstruction: 100 };
-  return {
-    contenders: cuspAndOrama({ text: "plain", dimensions: gloveDimensions, graph }, "hybrid"),
-    corpus() {
-      const [text, embed] = [new TextTrials(wordnet(count)), embedder(glove())];
-      const docs = text.entries.map(({ id, title, body }) => ({ id, title, body }));
-      const vectors = docs.map(({ title, body }) => embed(`${title} ${body}`));
-      return { docs, vectors, trials: { hybrid: hybridTrials(text, vectors, embed, queries / 3) } };
-    },
-  };
-}
+/** Azure's sparsest and densest graphs, at its least efConstruction, and hnswlib's default. */
+const sparse = { m: 4, efConstruction: 100 };
+const dense = { m: 10, efConstruction: 100 };
+const usual = { m: 16, efConstruction: 200 };
 
-function scanSuite({ scanned, dimensions, queries }: Sizes): Suite {
-  return {
-    contenders: cuspAndOrama({ dimensions }, "scan"),
-    corpus() {
-      const vectors = longVectors(glove(), scanned + Math.ceil(queries / 10), dimensions);
-      const asked = vectors.splice(scanned);
-      return { docs: bare(vectors), vectors, trials: { scan: vectorTrials(vectors, asked) } };
-    },
-  };
-}
+/** Past this size a graph takes minutes, so fewer are tried. */
+const manyVectors = 20_000;
 
-function graphSuite({ vectors: count, queries }: Sizes): Suite {
-  const widths = [10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 120, 140, 170, 200, 250, 300, 400, 500, 700, 1000];
-  const contender = (name: string, library: Setup["library"], m: number, efConstruction: number): Contender => ({
-    name: `${name}, m ${m}, efConstruction ${efConstruction}`,
-    setup: { library, dimensions: gloveDimensions, graph: { m, efConstruction } },
-    jobs: ["build", "hnsw"],
-    widths: widths.filter((width) => library !== "cusp" || width >= 100), // Azure allows no less
+/** Enters each library once for each graph that it allows. */
+function graphContenders(graphs: Graph[], jobs: JobName[], more: Partial<Setup>): Contender[] {
+  return graphs.flatMap((graph) => {
+    const note = `${graph.m}/${graph.efConstruction}`;
+    const cusp = { ...enter("cusp", jobs, { ...more, graph }, note), widths: widths.filter((w) => w >= leastEfSearch) };
+    const peer = { ...enter("hnswlib", jobs, { ...more, graph }, note), widths };
+    return graph.m <= dense.m ? [cusp, peer] : [peer];
   });
-  return {
-    contenders: [
-      contender("Cusp", "cusp", 4, 100),
-      contender("hnswlib-wasm", "hnswlib", 16, 200),
-      contender("hnswlib-wasm", "hnswlib", 10, 100),
-    ],
-    corpus() {
-      const vectors = shuffled(glove().vectors.slice(0, count + queries));
-      const asked = vectors.splice(-queries);
-      return { docs: bare(vectors), vectors, trials: { hnsw: vectorTrials(vectors, asked) } };
-    },
-  };
 }
 
-export const suites = [textSuite, catalogSuite, hybridSuite, scanSuite, graphSuite];
+const built: JobName[] = ["index", "memory", "growth"];
+const words: JobName[] = ["keyword", "content"];
+const oneThread = { host: "native", oneThread: true, idsOnly: true } as const;
+const plain = { fields: { text: "plain" }, checkedBy: "content" } as const;
+const vectors = { fields: { dimensions }, checkedBy: "vector" } as const;
+const cuspAndOrama = (...jobs: JobName[]) => [enter("cusp", jobs), enter("orama", jobs)];
+
+export const suites: Suite[] = [
+  {
+    title: "Text in Chromium",
+    part: "browser",
+    ...plain,
+    contenders: () => [
+      enter("cusp", [...built, ...words, "prefix", "fuzzy"]),
+      enter("flexsearch", [...built, ...words]),
+      enter("flexsearch", [...built, "prefix"], { prefixes: true }, "forward index"),
+      enter("minisearch", [...built, ...words, "prefix", "fuzzy"]),
+      enter("orama", [...built, ...words, "prefix", "fuzzy"]),
+    ],
+  },
+  {
+    title: "Facets and sorting in Chromium",
+    part: "browser",
+    fields: { text: "catalog" },
+    checkedBy: "sort",
+    contenders: () => cuspAndOrama("facets", "sort"),
+  },
+  {
+    title: "Hybrid search in Chromium",
+    part: "browser",
+    fields: { text: "plain", dimensions, graph: sparse },
+    checkedBy: "hybrid",
+    contenders: () => cuspAndOrama("hybrid"),
+  },
+  { title: "Exact vector search in Chromium", part: "browser", ...vectors, contenders: () => cuspAndOrama("scan") },
+  {
+    title: "HNSW in Chromium",
+    part: "browser",
+    ...vectors,
+    contenders: (size, graphs = size > manyVectors ? [dense] : [sparse, dense, usual]) =>
+      graphContenders(graphs, ["build", "hnsw"], {}),
+  },
+  {
+    title: "From Go, on every core",
+    part: "native",
+    ...plain,
+    contenders: () =>
+      (["cusp", "bleve"] as const).map((library) =>
+        enter(library, ["go-index", "go-keyword", "go-content"], { host: "native" }),
+      ),
+  },
+  {
+    title: "Native text, on one thread",
+    part: "native",
+    ...plain,
+    contenders: () =>
+      (["cusp", "tantivy"] as const).map((library) => enter(library, ["native-keyword", "native-content"], oneThread)),
+  },
+  {
+    title: "Native HNSW, on one thread",
+    part: "native",
+    ...vectors,
+    contenders(size, graphs = size > manyVectors ? [dense, usual] : [sparse, dense, usual]) {
+      const jobs: JobName[] = ["native-build", "native-hnsw"];
+      // A wider search does not raise its recall.
+      const coder = { ...enter("coder", jobs, { ...oneThread, graph: dense }, "10/100"), widths: [leastEfSearch] };
+      return [...graphContenders(graphs, jobs, oneThread), ...(size > manyVectors ? [] : [coder])];
+    },
+  },
+  {
+    title: "Start-up and the wazero host",
+    part: "alone",
+    ...plain,
+    contenders: (size) => [
+      enter("cusp", ["wazero-start", "wazero-index", "wazero-keyword"], { host: "wazero" }),
+      // Starting takes as long whatever is indexed after it.
+      ...(size > 10_000 ? [] : [enter("cusp", ["start"])]),
+    ],
+  },
+];

@@ -1,8 +1,7 @@
 // Text queries, with their right answers worked out the slow way.
 import { isDeepStrictEqual } from "node:util";
 import { pick, random } from "./data.js";
-import { type Entry, top } from "./protocol.js";
-import type { Trial } from "./suite.js";
+import { type Entry, type Trial, top } from "./protocol.js";
 
 export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 
@@ -23,9 +22,10 @@ function oneEditApart(a: string, b: string): boolean {
 
 export class TextTrials {
   readonly #holders = new Map<string, Set<Entry>>();
+  readonly #words: string[];
   /** Words that occur joined to others, as in "dog's" or "dog-like". Libraries split those differently. */
   readonly #joined = new Set<string>();
-  readonly #next = random(2);
+  #next = random(2);
 
   constructor(readonly entries: Entry[]) {
     for (const entry of entries) {
@@ -36,6 +36,13 @@ export class TextTrials {
         this.#holders.set(word, (this.#holders.get(word) ?? new Set<Entry>()).add(entry));
       }
     }
+    this.#words = [...this.#holders.keys()];
+  }
+
+  /** Makes trials from a fresh seed, so that they do not depend on which other jobs run. */
+  draw<T>(count: number, make: (i: number) => T): T[] {
+    this.#next = random(2);
+    return Array.from({ length: Math.ceil(count) }, (_, i) => make(i));
   }
 
   /** Draws words of at least some length from one entry, so frequent words come up as often as in the text. */
@@ -48,16 +55,24 @@ export class TextTrials {
     }
   }
 
-  /** Returns the ids of the entries that hold any of the words. */
-  holding(words: string[]): Set<string> {
-    return new Set(words.flatMap((word) => [...(this.#holders.get(word) ?? [])].map((entry) => entry.id)));
+  /** Returns a test of whether an entry holds any of the words. */
+  holds(words: string[]): (id: string) => boolean {
+    return (id) => words.some((word) => this.#holders.get(word)?.has(pick(this.entries, Number(id))));
   }
 
-  #vocabulary = (matches: (word: string) => boolean) => [...this.#holders.keys()].filter(matches);
+  /** Counts the entries that hold any of the words, up to a full answer. */
+  #holding(words: string[]): number {
+    const found = new Set<Entry>();
+    for (const word of words) {
+      for (const entry of this.#holders.get(word) ?? []) if (found.add(entry).size === top) return top;
+    }
+    return found.size;
+  }
+
+  #vocabulary = (matches: (word: string) => boolean) => this.#words.filter(matches);
 
   #matching(kind: "keyword" | "prefix" | "fuzzy", text: string, words: string[]): Trial {
-    const right = this.holding(words);
-    return { query: { kind, text }, grade: ({ ids }) => shareRight(ids, (id) => right.has(id), right.size) };
+    return { query: { kind, text }, grade: ({ ids }) => shareRight(ids, this.holds(words), this.#holding(words)) };
   }
 
   /** Words of at least four letters leave out the commonest, such as "the" and "of". */
@@ -91,22 +106,22 @@ export class TextTrials {
 
   facets(): Trial {
     const [text, holders] = this.#unambiguous();
-    const minLinks = 1 + this.#next(3);
+    const least = 1 + this.#next(3);
     const counts: Record<string, number> = {};
-    for (const { category, links } of holders) if (links >= minLinks) counts[category] = (counts[category] ?? 0) + 1;
+    for (const { category, amount } of holders) if (amount >= least) counts[category] = (counts[category] ?? 0) + 1;
     return {
-      query: { kind: "facets", text, minLinks },
+      query: { kind: "facets", text, least },
       grade: ({ facets = {} }) => Number(isDeepStrictEqual({ ...facets }, counts)),
     };
   }
 
   sort(): Trial {
     const [text, holders] = this.#unambiguous();
-    const links = holders.map((entry) => entry.links).sort((a, b) => b - a);
-    const linksOf = (id: string) => holders.find((entry) => entry.id === id)?.links;
+    const amounts = holders.map((entry) => entry.amount).sort((a, b) => b - a);
+    const amountOf = (id: string) => holders.find((entry) => entry.id === id)?.amount;
     return {
       query: { kind: "sort", text },
-      grade: ({ ids }) => Number(isDeepStrictEqual(ids.map(linksOf), links.slice(0, top))),
+      grade: ({ ids }) => Number(isDeepStrictEqual(ids.map(amountOf), amounts.slice(0, top))),
     };
   }
 }

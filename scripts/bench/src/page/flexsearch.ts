@@ -1,6 +1,6 @@
 import { Document } from "flexsearch";
 import { top } from "../protocol.js";
-import { type Start, unsupported } from "./engine.js";
+import { found, type Start, unsupported } from "./engine.js";
 
 export const start: Start = ({ prefixes }) => {
   const index = new Document<{ id: number; title: string; body: string }>({
@@ -16,7 +16,7 @@ export const start: Start = ({ prefixes }) => {
     search(query) {
       if (query.kind !== "keyword" && query.kind !== "prefix") return unsupported(query);
       const hits = index.search(query.text, { limit: top, suggest: true, enrich: true, merge: true });
-      return { ids: hits.slice(0, top).map((hit) => String(hit.id)) };
+      return found(hits.slice(0, top).map((hit) => hit.doc ?? hit));
     },
   };
 };

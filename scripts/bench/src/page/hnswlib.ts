@@ -10,7 +10,7 @@ export const start: Start = async ({ dimensions = 0, graph }) => {
       index.initIndex(docs.length, graph.m, graph.efConstruction, 100);
       for (const { id, vector = [] } of docs) index.addPoint(vector, Number(id), false);
     },
-    tune: (efSearch) => index.setEfSearch(efSearch),
+    tune: ({ efSearch = top }) => index.setEfSearch(efSearch),
     search(query) {
       if (query.kind !== "vector") return unsupported(query);
       return { ids: index.searchKnn(query.vector, top, undefined).neighbors.map(String) };

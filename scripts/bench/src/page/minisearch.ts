@@ -1,6 +1,6 @@
 import MiniSearch from "minisearch";
 import { top } from "../protocol.js";
-import { type Start, unsupported } from "./engine.js";
+import { found, type Start, unsupported } from "./engine.js";
 
 const options = { keyword: {}, prefix: { prefix: true }, fuzzy: { fuzzy: 1 } };
 
@@ -11,7 +11,7 @@ export const start: Start = () => {
     search(query) {
       if (query.kind !== "keyword" && query.kind !== "prefix" && query.kind !== "fuzzy") return unsupported(query);
       const hits = index.search(query.text, options[query.kind]);
-      return { ids: hits.slice(0, top).map((hit) => hit.id) };
+      return found(hits.slice(0, top));
     },
   };
 };

@@ -1,10 +1,10 @@
 import { type AnyOrama, create, insertMultiple, type Results, type SearchParams, search } from "@orama/orama";
-import { type Doc, type Query, top } from "../protocol.js";
-import type { Start } from "./engine.js";
+import { type Doc, top } from "../protocol.js";
+import { found, type PageQuery, type Start } from "./engine.js";
 
 const properties = ["title", "body"];
 
-function parameters(query: Query): SearchParams<AnyOrama> {
+function parameters(query: PageQuery): SearchParams<AnyOrama> {
   if (query.kind === "vector") {
     return { mode: "vector", vector: { property: "vector", value: query.vector }, similarity: query.floor, limit: top };
   }
@@ -17,9 +17,9 @@ function parameters(query: Query): SearchParams<AnyOrama> {
     case "fuzzy":
       return { ...words, tolerance: 1 };
     case "sort":
-      return { ...words, sortBy: { property: "links", order: "DESC" } };
+      return { ...words, sortBy: { property: "amount", order: "DESC" } };
     case "facets":
-      return { ...words, where: { links: { gte: query.minLinks } }, facets: { category: { limit: 100 } } };
+      return { ...words, where: { amount: { gte: query.least } }, facets: { category: { limit: 100 } } };
     case "hybrid":
       return { ...words, mode: "hybrid", vector: { property: "vector", value: query.vector }, similarity: query.floor };
   }
@@ -29,16 +29,18 @@ export const start: Start = ({ text, dimensions }) => {
   const index: AnyOrama = create({
     schema: {
       ...(text && { title: "string", body: "string" }),
-      ...(text === "catalog" && { category: "enum", links: "number" }),
+      ...(text === "catalog" && { category: "enum", amount: "number" }),
       ...(dimensions && { vector: `vector[${dimensions}]` }),
     } as Record<string, "string">,
     sort: { enabled: text === "catalog", unsortableProperties: properties },
   });
   return {
-    build: (docs) => insertMultiple(index, docs),
+    // It takes vectors only as plain arrays. No row times its indexing of them.
+    build: (docs) =>
+      insertMultiple(index, dimensions ? docs.map((doc) => ({ ...doc, vector: [...(doc.vector ?? [])] })) : docs),
     search(query) {
       const results = search(index, parameters(query)) as Results<Doc>; // it is synchronous without plugins
-      return { ids: results.hits.map((hit) => hit.id), facets: results.facets?.category?.values };
+      return { ...found(results.hits.map((hit) => hit.document)), facets: results.facets?.category?.values };
     },
   };
 };

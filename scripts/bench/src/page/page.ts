@@ -1,12 +1,12 @@
 // Runs one contender on its page's main thread.
 import type { Answer, Bench, Doc, Library, Setup } from "../protocol.js";
-import type { Engine, Start } from "./engine.js";
+import type { Engine, PageQuery, Start } from "./engine.js";
 
 declare global {
   var bench: Bench;
 }
 
-const libraries: Record<Library, () => Promise<{ start: Start }>> = {
+const libraries: Partial<Record<Library, () => Promise<{ start: Start }>>> = {
   cusp: () => import("./cusp.js"),
   flexsearch: () => import("./flexsearch.js"),
   hnswlib: () => import("./hnswlib.js"),
@@ -17,6 +17,7 @@ const libraries: Record<Library, () => Promise<{ start: Start }>> = {
 let engine: Engine;
 let setup: Setup;
 let docs: Doc[];
+let queries: PageQuery[];
 
 async function timed(work: () => unknown): Promise<number> {
   const started = performance.now();
@@ -29,14 +30,16 @@ async function fetchDocs(): Promise<Doc[]> {
   const { dimensions } = setup;
   if (!dimensions) return rows;
   const numbers = new Float32Array(await (await fetch("vectors.f32")).arrayBuffer());
-  return rows.map((doc, i) => ({ ...doc, vector: Array.from(numbers.subarray(i * dimensions, (i + 1) * dimensions)) }));
+  return rows.map((doc, i) => ({ ...doc, vector: numbers.subarray(i * dimensions, (i + 1) * dimensions) }));
 }
 
 globalThis.bench = {
   async start(chosen) {
     setup = chosen;
+    const load = libraries[setup.library];
+    if (!load) throw new Error(`${setup.library} does not run in a page.`);
     return timed(async () => {
-      engine = await (await libraries[setup.library]()).start(setup);
+      engine = await (await load()).start(setup);
     });
   },
 
@@ -44,13 +47,21 @@ globalThis.bench = {
     docs = await fetchDocs();
   },
 
-  build: () => timed(() => engine.build(docs.splice(0))),
-
-  async tune(efSearch) {
-    await engine.tune?.(efSearch);
+  async pose(posed) {
+    queries = posed.map((query) => ("vector" in query ? { ...query, vector: Float32Array.from(query.vector) } : query));
   },
 
-  async ask(queries, atLeast) {
+  build: () =>
+    timed(async () => {
+      await engine.build(docs.splice(0));
+      for (const query of queries.slice(0, 1)) await engine.search(query);
+    }),
+
+  async tune(tuned) {
+    await engine.tune?.(tuned);
+  },
+
+  async ask(atLeast) {
     const answers: Answer[] = [];
     let elapsed = 0;
     let passes = 0;
