@@ -202,3 +202,8 @@ ENDURANCE := go test -tags endurance -count=1 -timeout 0 ./server/endurance
 
 test-endurance: build ## Run the short form of each long run
 	$(ENDURANCE)
+
+.PHONY: test-full-index
+
+test-full-index: build ## Load a 1 GB index of text and one of vectors, kill, stop and reopen them, and print the figures
+	$(ENDURANCE) -v -run TestFullIndex -full 1024

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cuspsearch/cusp/engine/fault"
 	"github.com/cuspsearch/cusp/engine/rest"
+	"github.com/cuspsearch/cusp/server/memory"
 	"github.com/cuspsearch/cusp/server/outbound"
 )
 
@@ -27,9 +28,14 @@ func (h *Handler) serveAPI(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	identify(w.Header(), r.Header)
 	req := engineRequest(r)
+	share := h.Memory.Share()
+	defer share.Release()
 	err := h.admit(ctx, w, r, req)
 	if err == nil && r.ContentLength != 0 {
-		req.Body, err = h.readBody(ctx, r, req)
+		req.Body, err = h.readBody(ctx, r, req, share)
+	}
+	if err == nil {
+		err = share.Turn(ctx)
 	}
 	if err != nil {
 		write(w, rest.Failure(err))
@@ -117,7 +123,7 @@ func (h *Handler) access(ctx context.Context, req rest.Request) (access, error) 
 	return rules, err
 }
 
-func (h *Handler) readBody(ctx context.Context, r *http.Request, req rest.Request) ([]byte, error) {
+func (h *Handler) readBody(ctx context.Context, r *http.Request, req rest.Request, share *memory.Share) ([]byte, error) {
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
 		return nil, fault.New(http.StatusUnsupportedMediaType, "", "The Content-Encoding '%s' is not supported: send the body as it is.", encoding)
 	}
@@ -129,18 +135,19 @@ func (h *Handler) readBody(ctx context.Context, r *http.Request, req rest.Reques
 		}
 		limit = rules.BodyLimit
 	}
+	var refusal error
 	if r.ContentLength <= int64(limit) {
-		body, err := io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
-		if err != nil {
-			return nil, fault.Invalid("The request's body could not be read: %v.", err)
-		}
-		if len(body) <= limit {
+		var body []byte
+		if body, refusal = share.Read(ctx, r.Body, r.ContentLength, limit); refusal == nil && len(body) <= limit {
 			return body, nil
 		}
 	}
 	// A client that waits for "100 Continue" has sent nothing yet.
 	if r.ContentLength <= maxDrain && r.Header.Get("Expect") == "" {
 		_, _ = io.CopyN(io.Discard, r.Body, maxDrain)
+	}
+	if refusal != nil {
+		return nil, refusal
 	}
 	return nil, rest.TooLarge(limit)
 }

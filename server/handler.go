@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/server/certificate"
+	"github.com/cuspsearch/cusp/server/memory"
 	"github.com/cuspsearch/cusp/server/site"
 )
 
@@ -26,6 +27,7 @@ type Handler struct {
 	QueryKey    string              // opens the routes that only read documents
 	Hosts       []string            // as in Reach
 	Certificate *certificate.Keeper // if set, it is served at CertificatePath
+	Memory      *memory.Limit       // if set, it bounds the requests in flight
 	Site        *site.Site
 	Selftest    http.Handler // if set, it replaces the site's static selftest page
 }

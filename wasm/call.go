@@ -79,7 +79,7 @@ func (hostStore) Apply(_ context.Context, changes []store.Change) error {
 func (hostStore) Scan(_ context.Context, bucket string, visit func(key string, value []byte) error) error {
 	return call(abi.StoreScan, []byte(bucket), func(part []byte) error {
 		// Stored data may pass the quota a little, and must still open so that some can be deleted.
-		if !heap.fits(0, hardLimit) {
+		if !heap.Fits(0, hardLimit) {
 			return errors.New("the stored data is too large for WebAssembly's memory: use the native engine")
 		}
 		entries, err := abi.ParseChanges(part)

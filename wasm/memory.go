@@ -3,15 +3,14 @@
 package main
 
 import (
-	"encoding/json/v2"
 	"errors"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"slices"
 	"weak"
 
 	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/headroom"
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/wasm/abi"
 )
@@ -23,11 +22,6 @@ const (
 
 	// addressSpace is what the heap may span, with a margin for what is allocated between two checks.
 	addressSpace = 4<<30 - 256<<20
-
-	// The bytes that a request is taken to allocate for each byte that it was sent. A file is
-	// loaded in batches, and checked again after each.
-	batchExpansion = 8
-	fileExpansion  = 3
 
 	// garbageAllowance keeps a small heap from being collected all the time.
 	garbageAllowance = 16 << 20
@@ -63,24 +57,11 @@ func (m *memory) setQuota(bytes int64) error {
 
 // canReceive reports whether a frame can be held, with its arrays widened to float64.
 func (m *memory) canReceive(size int64) bool {
-	return size <= garbageAllowance/16 || m.fits(3*size, hardLimit)
+	return size <= garbageAllowance/16 || m.Fits(3*size, hardLimit)
 }
 
-// canRun reports whether a request may start. Past the quota, what cannot add data still may.
 func (m *memory) canRun(req rest.Request) bool {
-	size := int64(len(req.Body))
-	for _, array := range req.Arrays {
-		size += 2 * int64(len(array)) // as text, a number would be counted many times over
-	}
-	growth := max(batchExpansion*min(size, rest.MaxBody), fileExpansion*size)
-	if m.fits(growth, m.quota) {
-		return true
-	}
-	return m.fits(growth, hardLimit) && (addsNothing(req) || onlyDeletes(req.Body))
-}
-
-func addsNothing(req rest.Request) bool {
-	return req.Method == "GET" || req.Method == "DELETE" || service.Access(req.Method, req.Path).QueryKey
+	return headroom.CanRun(service.Service, req, m, m.quota, hardLimit)
 }
 
 // canGoOn reports whether a long request may continue, given the size of the heap early in it.
@@ -93,23 +74,12 @@ func (m *memory) canGoOn(before, limit int64) bool {
 			return false
 		}
 	}
-	return m.fits(0, limit)
+	return m.Fits(0, limit)
 }
 
-func onlyDeletes(body []byte) bool {
-	type action struct {
-		Kind string `json:"@search.action"`
-	}
-	var batch struct {
-		Actions []action `json:"value"`
-	}
-	return rest.CheckDepth(body) == nil && json.Unmarshal(body, &batch) == nil && len(batch.Actions) > 0 &&
-		!slices.ContainsFunc(batch.Actions, func(a action) bool { return a.Kind != "delete" })
-}
-
-// fits reports whether the heap can grow by that much and stay within limit. It measures only
-// when the answer is in doubt, and collects only when the garbage makes the difference.
-func (m *memory) fits(growth, limit int64) bool {
+// Fits implements headroom.Heap. It measures only when the answer is in doubt, and collects
+// only when the garbage makes the difference.
+func (m *memory) Fits(growth, limit int64) bool {
 	if m.canary.Value() == nil || growth > garbageAllowance {
 		m.pace(growth)
 	}

@@ -3,7 +3,7 @@ package abi
 import (
 	"strings"
 
-	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/headroom"
 	"github.com/cuspsearch/cusp/engine/rest"
 )
 
@@ -34,9 +34,7 @@ func (f *Frame) Response() rest.Response {
 
 // OutOfMemory is the answer to a request that the memory quota has no room for.
 func OutOfMemory() rest.Response {
-	return rest.Failure(fault.New(507, "MemoryQuotaExceeded",
-		"The WebAssembly engine has too little memory left for this request. Delete documents or indexes, "+
-			"send less at a time, or use the native engine of cusp serve."))
+	return rest.Failure(headroom.Refusal("The WebAssembly engine", "use the native engine of cusp serve"))
 }
 
 // appendLine turns a line feed into a space, as HTTP does, so that no value can pass for another line.

@@ -15,11 +15,13 @@ import (
 	"github.com/cuspsearch/cusp/engine/store"
 	"github.com/cuspsearch/cusp/server"
 	"github.com/cuspsearch/cusp/server/disk"
+	"github.com/cuspsearch/cusp/server/memory"
 	"github.com/cuspsearch/cusp/server/selftest"
 	"github.com/cuspsearch/cusp/server/site"
 	"github.com/cuspsearch/cusp/server/source"
 	"github.com/cuspsearch/cusp/server/source/crack"
 	"github.com/cuspsearch/cusp/server/traffic"
+	"github.com/cuspsearch/cusp/wasm/abi"
 	"github.com/cuspsearch/cusp/wasm/host"
 )
 
@@ -31,6 +33,7 @@ type serveCommand struct {
 	Tier   string `enum:"dev,serverless,s3hd" default:"dev" help:"Whose limits apply: dev, serverless or s3hd. dev meters like Serverless but has no caps."`
 	Open   string `type:"existingfile" placeholder:"FILE" help:"Workspace from the playground, or snapshot, to load at start. It overwrites nothing."`
 	Record bool   `default:"true" negatable:"" help:"Record the traffic, for cusp estimate and cusp advise. Default: on."`
+	memoryFlags
 	modelFlags
 	overrideFlags
 	smtpFlags
@@ -59,6 +62,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	limit, err := c.memoryLimit()
+	if err != nil {
+		return err
+	}
 	// Listening comes first, so that a bad address leaves no data folder behind.
 	reach, listener, err := c.listen()
 	if err != nil {
@@ -78,7 +85,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 
 	compile := sync.OnceValues(func() (*host.Module, error) { return c.compile(ctx) })
-	handler := &server.Handler{Hosts: reach.Hosts, Selftest: selftest.Handler(compile)}
+	handler := &server.Handler{Hosts: reach.Hosts, Memory: limit, Selftest: selftest.Handler(compile)}
 	if handler.Site, err = site.Embedded(); err != nil {
 		return err
 	}
@@ -93,7 +100,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		}
 		service, err := module.Start(ctx, host.Options{
 			Store: storage, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
-			Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait,
+			Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait, MemoryQuota: min(limit.Quota(), abi.DefaultMemoryQuota),
 		})
 		if err != nil {
 			return err
@@ -101,6 +108,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		defer service.Close()
 		handler.Engine = service
 	} else {
+		defer limit.Pace()()
 		service, err := engine.New(ctx, engine.Options{
 			Store: storage, Cache: cache, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
 			Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait,
@@ -109,7 +117,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 		defer server.KeepImages(ctx, service)()
-		handler.Engine = service
+		handler.Engine = memory.Guarded{Service: service, Limit: limit}
 	}
 
 	if err := openWorkspace(ctx, handler.Engine, c.Open); err != nil {
