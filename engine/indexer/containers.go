@@ -62,9 +62,9 @@ func (cs *containers) Open(_ context.Context, c source.Container, name string, _
 func (f *Fleet) containerRoutes() []rest.Route {
 	const container = "/cusp/containers/{container}"
 	return []rest.Route{
-		{Method: "PUT", Pattern: container + "/{file}", Raw: true, MaxBody: maxFile, Handle: f.putBlob},
-		{Method: "DELETE", Pattern: container + "/{file}", Handle: f.containers.deleteBlob},
-		{Method: "GET", Pattern: container, Handle: func(c *rest.Call) (rest.Response, error) {
+		{Method: "PUT", Pattern: container + "/{file}", Name: "Cusp.PutFile", Raw: true, MaxBody: maxFile, Handle: f.putBlob},
+		{Method: "DELETE", Pattern: container + "/{file}", Name: "Cusp.DeleteFile", Handle: f.containers.deleteBlob},
+		{Method: "GET", Pattern: container, Name: "Cusp.ListFiles", Handle: func(c *rest.Call) (rest.Response, error) {
 			page, err := f.containers.List(c.Context, source.Listing{Container: source.Container{Name: c.Param("container")}})
 			if err != nil {
 				return rest.Response{}, err

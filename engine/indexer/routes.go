@@ -35,9 +35,9 @@ func (f *Fleet) routes() []rest.Route {
 			Method: "POST", Pattern: "/skillsets/{name}/resetskills|search.resetskills", Name: "Skillsets.ResetSkills",
 			Operation: meter.Admin, Handle: f.resetSkills,
 		},
-		rest.Route{Method: "POST", Pattern: "/cusp/tick", Parameters: []string{"steps", "save"}, Handle: f.tick},
-		rest.Route{Method: "GET", Pattern: "/cusp/clock", Handle: f.clock},
-		rest.Route{Method: "POST", Pattern: "/cusp/clock", Handle: f.setClock},
+		rest.Route{Method: "POST", Pattern: "/cusp/tick", Name: "Cusp.Tick", Parameters: []string{"steps", "save"}, Handle: f.tick},
+		rest.Route{Method: "GET", Pattern: "/cusp/clock", Name: "Cusp.Clock", Handle: f.clock},
+		rest.Route{Method: "POST", Pattern: "/cusp/clock", Name: "Cusp.SetClock", Handle: f.setClock},
 	)
 }
 

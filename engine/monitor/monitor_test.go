@@ -111,3 +111,17 @@ func BenchmarkObserve(b *testing.B) {
 		m.Observe(event)
 	}
 }
+
+// The monitor knows Cusp's own routes by their names. A host calls some of them many times a second.
+func TestOwnRoutesAreNotLogged(t *testing.T) {
+	s := enginetest.New(t, engine.Options{})
+	for _, route := range s.Routes() {
+		if strings.HasPrefix(route.Pattern, "/cusp/") != strings.HasPrefix(route.Name, "Cusp.") {
+			t.Errorf("%s %s is named %q", route.Method, route.Pattern, route.Name)
+		}
+	}
+	s.Expect(200, "POST /cusp/tick", "")
+	if log := string(s.Expect(200, "GET /cusp/log", "").Body); log != `{"records":[]}` {
+		t.Errorf("got %s", log)
+	}
+}
