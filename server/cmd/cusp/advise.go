@@ -22,14 +22,10 @@ type trafficFlags struct {
 	modelFlags
 }
 
-func (f trafficFlags) input(ctx context.Context, service *engine.Service, files inputFlags, recording recordingFlags) (in advisor.Input, err error) {
-	model, err := f.model()
-	if err != nil {
-		return in, err
-	}
-	in.Input, err = recording.read(ctx, service, files)
-	in.Model, in.QueriesPerDay, in.Shape = model, f.QueriesPerDay, cost.Shape(f.Shape)
-	return in, err
+func (f trafficFlags) input(ctx context.Context, files inputFlags, recording recordingFlags) (service *engine.Service, in advisor.Input, err error) {
+	service, in.Input, err = files.start(ctx, f.modelFlags, recording)
+	in.QueriesPerDay, in.Shape = f.QueriesPerDay, cost.Shape(f.Shape)
+	return service, in, err
 }
 
 type adviseCommand struct {
@@ -63,11 +59,7 @@ func (c *adviseCommand) Run(ctx context.Context) error {
 	case c.WritePlan != "" && exists(c.WritePlan):
 		return fmt.Errorf("%s exists: give --write-plan another file", c.WritePlan)
 	}
-	service, err := engine.New(ctx, engine.Options{})
-	if err != nil {
-		return err
-	}
-	in, err := c.input(ctx, service, c.inputFlags, c.Recording)
+	service, in, err := c.input(ctx, c.inputFlags, c.Recording)
 	if err != nil {
 		return err
 	}

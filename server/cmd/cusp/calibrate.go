@@ -48,15 +48,8 @@ func (c *calibrateCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	service, err := engine.New(ctx, engine.Options{})
+	service, in, err := c.start(ctx, c.modelFlags, recordingFlags{})
 	if err != nil {
-		return err
-	}
-	in, err := c.read(ctx, service)
-	if err != nil {
-		return err
-	}
-	if in.Model, err = c.model(); err != nil {
 		return err
 	}
 	bar := newProgress(ctx)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/cuspsearch/cusp/engine"
 	"github.com/cuspsearch/cusp/engine/advisor"
 	"github.com/cuspsearch/cusp/engine/cost/estimate"
 	"github.com/cuspsearch/cusp/engine/dataset"
@@ -39,21 +38,19 @@ Examples:
 }
 
 func (c *diffCommand) Run(ctx context.Context) error {
-	service, err := engine.New(ctx, engine.Options{})
-	if err != nil {
-		return err
-	}
 	in := advisor.DiffInput{Budget: c.Budget, MaxIncrease: c.MaxIncrease, Floor: c.RecallFloor, AllowBreaks: c.AllowBreaks}
-	err = readFile(c.New, func(file io.Reader) (err error) {
+	err := readFile(c.New, func(file io.Reader) (err error) {
 		in.New, err = dataset.ReadIndex(file)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if in.Input, err = c.input(ctx, service, inputFlags{c.Old, c.dataFlags}, recordingFlags{}); err != nil {
+	service, old, err := c.input(ctx, inputFlags{c.Old, c.dataFlags}, recordingFlags{})
+	if err != nil {
 		return err
 	}
+	in.Input = old
 	bar := newProgress(ctx)
 	in.Report, in.Reread = bar.report, func() (estimate.Input, error) {
 		return inputFlags{c.New, c.dataFlags}.read(ctx, service)

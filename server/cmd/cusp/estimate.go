@@ -33,22 +33,14 @@ func (*estimateCommand) Help() string {
 }
 
 func (c *estimateCommand) Run(ctx context.Context) error {
-	model, err := c.model()
-	if err != nil {
-		return err
-	}
-	service, err := engine.New(ctx, engine.Options{})
-	if err != nil {
-		return err
-	}
-	in, err := c.Recording.read(ctx, service, c.inputFlags)
+	service, in, err := c.start(ctx, c.modelFlags, c.Recording)
 	if err != nil {
 		return err
 	}
 	if err := c.quick(service, &in); err != nil {
 		return err
 	}
-	in.Model, in.QueriesPerDay, in.Kind, in.Shape = model, c.QueriesPerDay, meter.Operation(c.Kind), cost.Shape(c.Shape)
+	in.QueriesPerDay, in.Kind, in.Shape = c.QueriesPerDay, meter.Operation(c.Kind), cost.Shape(c.Shape)
 	report, err := estimate.Run(ctx, service.Service, in)
 	if err != nil {
 		return err

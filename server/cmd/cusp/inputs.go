@@ -33,6 +33,20 @@ type spellingFlags struct {
 	Decimal string `placeholder:"point|comma" help:"Decimal mark of numbers such as 1,234."`
 }
 
+// start returns a scratch service, and what the flags give it to work on.
+func (f inputFlags) start(ctx context.Context, prices modelFlags, recording recordingFlags) (service *engine.Service, in estimate.Input, err error) {
+	model, err := prices.model()
+	if err != nil {
+		return nil, in, err
+	}
+	if service, err = engine.New(ctx, engine.Options{}); err != nil {
+		return nil, in, err
+	}
+	in, err = recording.read(ctx, service, f)
+	in.Model = model
+	return service, in, err
+}
+
 // read loads the files. The sample is nil if there is neither an index nor documents. What reading
 // assumed or left out is in the notes, and rejected rows are listed on standard error.
 func (f inputFlags) read(ctx context.Context, service *engine.Service) (in estimate.Input, err error) {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cuspsearch/cusp/engine"
 	"github.com/cuspsearch/cusp/engine/cost/estimate"
 	"github.com/cuspsearch/cusp/engine/recall"
 	"github.com/cuspsearch/cusp/server/reference"
@@ -36,11 +35,8 @@ func (*recallCommand) Help() string {
 }
 
 func (c *recallCommand) Run(ctx context.Context) error {
-	service, err := engine.New(ctx, engine.Options{})
-	if err != nil {
-		return err
-	}
-	files, err := inputFlags{c.Index, dataFlags{Docs: c.Docs, Workload: c.Workload, Sample: c.Sample, spellingFlags: c.spellingFlags}}.read(ctx, service)
+	flags := inputFlags{c.Index, dataFlags{Docs: c.Docs, Workload: c.Workload, Sample: c.Sample, spellingFlags: c.spellingFlags}}
+	_, files, err := flags.start(ctx, modelFlags{}, recordingFlags{})
 	if err != nil {
 		return err
 	}
