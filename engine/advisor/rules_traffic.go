@@ -175,12 +175,9 @@ func (s *session) countResent() map[string]*resent {
 		if count == nil {
 			continue
 		}
-		times, newTimes, example := 1, 1, line.PerDay > 0
-		if line.Recorded != nil {
-			times = int((&cost.Load{Times: line.Times, Counts: line.Counts}).Timed())
-			if example = line.Sampled; example {
-				newTimes = times
-			}
+		times, newTimes, example := line.Count(), 1, line.PerDay > 0 || line.Recorded != nil && line.Sampled
+		if example {
+			newTimes = times
 		}
 		for _, v := range batches[string(line.Body)] {
 			hash, sent := latest[v.key]
@@ -210,7 +207,7 @@ func unchangedDocuments(s *session) []proposal {
 		c := counts[string(p.Body)]
 		keepShare(&p.rate, float64(c.newLines)/float64(c.lines))
 		if c.newLines > 0 {
-			resizeBatch(&p.work, float64(c.newDocuments*c.lines)/float64(c.documents*c.newLines))
+			resizeBatch(&p.work, float64(c.newDocuments)*float64(c.lines)/(float64(c.documents)*float64(c.newLines)))
 		}
 	}))
 }

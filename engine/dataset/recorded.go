@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"strings"
+
+	"github.com/cuspsearch/cusp/engine/cost"
 )
 
 // Recorded is what a line of a recording has beyond any other: cusp serve keeps a request once,
@@ -19,10 +21,18 @@ type Recorded struct {
 	Sampled bool `json:"sampled,omitzero"`
 }
 
+// Count returns how many requests the line stands for: one, unless it is recorded.
+func (r *Request) Count() int {
+	if r.Recorded == nil {
+		return 1
+	}
+	return int((&cost.Load{Times: r.Times, Counts: r.Counts}).Timed())
+}
+
 // The bounds of a recording's numbers.
 const (
 	earliestSecond, latestSecond = 1e9, 4.1e9 // the years 2001 and 2099
-	maxCount                     = 1e12
+	maxCount                     = 1e10
 )
 
 // recorded reads the keys of a recording's line. It returns nil for any other line.

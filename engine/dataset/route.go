@@ -115,10 +115,14 @@ func (u *upload) definition() error {
 
 func (u *upload) workload() error {
 	w, err := u.file.workload()
-	if err == nil {
-		u.answer.Total, u.answer.Requests, u.answer.Notes = len(w.Requests), w.Requests, w.Notes
+	if err != nil {
+		return err
 	}
-	return err
+	u.answer.Requests, u.answer.Notes = w.Requests, w.Notes
+	for i := range w.Requests {
+		u.answer.Total += w.Requests[i].Count()
+	}
+	return nil
 }
 
 func (u *upload) documents() error {

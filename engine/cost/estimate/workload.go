@@ -242,6 +242,9 @@ func (e *estimator) price(ctx context.Context, requests []*distinct) error {
 	}
 	for i, d := range requests {
 		if d.logged {
+			if d.isMetered() {
+				e.assume("Recorded requests that are not run again keep the price that they had, so the range leaves out its uncertainty.")
+			}
 			continue
 		}
 		route, peers := d.route.Name, d.peers()

@@ -14,7 +14,7 @@ const pauseMilliseconds = 500;
 /** The first hits reach the screen before the first trials compete with them. */
 const paintMilliseconds = 50;
 /** Trials on an index with more storage than this are slow, so only the user repeats them. */
-const smallIndexBytes = 32e6;
+const smallIndexBytes = 32 * 2 ** 20;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 let running: AbortController | undefined;

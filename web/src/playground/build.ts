@@ -19,7 +19,7 @@ export interface FileReport {
   preview?: Document[];
   total: number;
   /** Of a workload. Some may carry a reading of the real service. */
-  requests?: (SearchRequest & { computeUnits?: number })[];
+  requests?: (SearchRequest & { computeUnits?: number; time?: string; perDay?: number; times?: number[] })[];
 }
 
 const batchSize = 250;

@@ -14,11 +14,12 @@ export const integer = (value: number): string => whole.format(value);
 export const count = (value: number, noun: string, plural = `${noun}s`): string =>
   `${integer(value)} ${value === 1 ? noun : plural}`;
 
+/** Counts 1,024 of a unit to the next, as the engine does for prices and limits. */
 export function bytes(value: number): string {
-  if (value < 1000) return `${Math.round(value)} B`;
-  const units = ["KB", "MB", "GB", "TB"];
-  const power = Math.min(units.length, Math.floor(Math.log10(Number(value.toPrecision(3))) / 3));
-  return `${figure(value / 1000 ** power)} ${units[power - 1]}`;
+  const units = ["B", "KB", "MB", "GB", "TB"];
+  let power = 0;
+  while (value / 1024 ** power >= 999.5 && power < units.length - 1) power++;
+  return `${power === 0 ? Math.round(value) : figure(value / 1024 ** power)} ${units[power]}`;
 }
 
 /** Returns a change such as "−42%" or "×12", or "" if it is too small to show. */

@@ -6,7 +6,7 @@ import type { Recipe, Revision } from "./state.js";
 const prefix = "#share=";
 const version = 1;
 export const maxLinkLength = 100_000;
-export const maxInflatedBytes = 1_000_000;
+export const maxInflatedBytes = 2 ** 20;
 
 /** What a link holds. Of sample, definition and snapshot, the first that is there makes the index. */
 export interface Shared {

@@ -18,15 +18,24 @@ export const scale = slice("scale", { docCount: 0, queriesPerDay: 200_000, shape
 export interface WorkloadFile {
   name: string;
   requests: NonNullable<FileReport["requests"]>;
+  total: number;
   notes: string[];
+  /** Whether every request says when it comes, so that no rate applies. Only that of a recording can be changed. */
+  timing?: "own" | "recorded";
 }
 
-/** It is never saved, since a recorded request can hold a secret. */
-export const dropped = slice<{ file?: WorkloadFile; used: boolean }>("workload", { used: false }, "memory");
+/** It is never saved, since a recorded request can hold a secret. A rate of zero leaves a recording as it came. */
+export const dropped = slice<{ file?: WorkloadFile; used: boolean; rate: number }>(
+  "workload",
+  { used: false, rate: 0 },
+  "memory",
+);
 
 /** Takes a file that the engine has read as a workload. */
-export function keepWorkload({ file, requests = [], notes }: FileReport): void {
-  dropped.set({ file: { name: file.name, requests, notes }, used: true });
+export function keepWorkload({ file, requests = [], total, notes }: FileReport): void {
+  const timed = requests.every(({ time, perDay, times }) => time || perDay || times);
+  const timing = !timed ? undefined : requests.some(({ times }) => times) ? "recorded" : "own";
+  dropped.set({ file: { name: file.name, requests, total, notes, timing }, used: true, rate: 0 });
 }
 
 export function announceWorkload(report: FileReport): void {

@@ -74,6 +74,7 @@ test("switching attributes promises the size that Apply gives, and names what br
 
   await done(field("category facetable").uncheck());
   assert.match(await playground.text(".definition .caution"), /breaks 1 request[\s\S]*facet on 'category'/);
+  assert.match(await playground.text(".effect [data-broken]"), /CU-hours each\s+Breaks\s+1 request/);
   await done(field("category facetable").check());
   await done(field("embedding stored").uncheck());
   assert.equal(await field("embedding retrievable").isChecked(), false);

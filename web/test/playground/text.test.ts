@@ -31,7 +31,14 @@ test("toggling a clause keeps the meaning of the rest of the filter", () => {
 });
 
 test("figures are spelled to three digits", () => {
-  assert.deepEqual([0, 999, 1000, 999_600, 1_536_000].map(bytes), ["0 B", "999 B", "1.00 KB", "1.00 MB", "1.54 MB"]);
+  assert.deepEqual([0, 999, 1024, 1_024_000, 300 * 2 ** 20, 2 ** 30].map(bytes), [
+    "0 B",
+    "999 B",
+    "1.00 KB",
+    "0.977 MB",
+    "300 MB",
+    "1.00 GB",
+  ]);
   assert.deepEqual(
     [58, 100.2, 150, 420, 1200].map((after) => change(100, after)),
     ["−42%", "", "+50%", "×4.2", "×12"],

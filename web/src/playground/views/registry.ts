@@ -23,6 +23,7 @@ export const views: [View, ...View[]] = [
   { id: "schema", title: "Schema", Body: lazy(() => import("./schema/view.js")) },
   { id: "advice", title: "Advice", Body: lazy(() => import("./advice/view.js")) },
   { id: "cost", title: "Scale and cost", Body: lazy(() => import("./cost/view.js")) },
+  { id: "traffic", title: "Traffic", Body: lazy(() => import("./traffic/view.js")) },
   { id: "indexers", title: "Indexers", Body: lazy(() => import("./indexers/view.js")) },
 ];
 

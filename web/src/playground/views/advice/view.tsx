@@ -13,7 +13,7 @@ import "./style.css";
 const useReport = question<Report>("Trying each rule");
 
 /** Above this much storage, the slow rules and the optimizer wait until they are asked for. */
-const smallIndexBytes = 32e6;
+const smallIndexBytes = 32 * 2 ** 20;
 
 const caveats = {
   history: "Measured on your recent searches alone. Open a real workload before you drop what they do not use.",

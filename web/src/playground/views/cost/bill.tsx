@@ -26,7 +26,7 @@ import { Tiers } from "./tiers.js";
 import type { Cap, Estimate, Model, Month } from "./types.js";
 
 /** Until the user chooses, a sample gets the quick estimate, and their own index is its own subject. */
-const quick = slice(
+export const quick = slice(
   "quick-estimate",
   { subject: "", docCount: 20_000, dimensions: 1536, queriesPerDay: 500 },
   "shared",
@@ -57,13 +57,8 @@ function QuickFields() {
   );
 }
 
-/** Azure's limits are round numbers in these units, and the engine's sentences use them too. */
-const binaryBytes = (value: number) =>
-  value < 2 ** 30 ? `${threeDigits(value / 2 ** 20)} MB` : `${threeDigits(value / 2 ** 30)} GB`;
-const threeDigits = (value: number) => integer(Number(value.toPrecision(3)));
-
 function CapRow({ cap: { name, title, unit, used, limit, headroom, fits, documents } }: { cap: Cap }) {
-  const spell = unit === "bytes" ? binaryBytes : unit === "count" ? integer : brief;
+  const spell = unit === "bytes" ? bytes : unit === "count" ? integer : brief;
   return (
     <li data-cap={name} data-fits={fits}>
       <span>{title}</span>
@@ -149,7 +144,6 @@ function Findings({ estimate, model }: { estimate: Estimate; model?: Model }) {
               <CapRow key={cap.name} cap={cap} />
             ))}
           </ul>
-          <p class="body muted">Limits count 1,024 MB to a GB, as Azure does. Other sizes on this page count 1,000.</p>
         </Card>
         <Day month={month} />
         <Card title={`Size at ${integer(estimate.documents)} documents`} name="size">

@@ -35,6 +35,8 @@ export interface Cap {
 export interface Month extends Bill {
   queriesPerDay: number;
   activeShare: number;
+  /** How many days the workload's times were taken to cover. */
+  loggedDays?: number;
   active: Active;
   day: number[];
   dedicated: Dedicated[];

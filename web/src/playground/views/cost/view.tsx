@@ -1,13 +1,14 @@
 // The Scale and cost view: the monthly estimate, this tab's own meter, and the assumptions behind both.
 import { call } from "../../engine.js";
 import { assumptions, isChanged } from "../../model.js";
+import { openView } from "../../navigation.js";
 import { slice } from "../../slice.js";
 import { Segments } from "../controls.js";
 import { Failure } from "../figures/parts.js";
 import { question } from "../figures/question.js";
 import type { ViewProps } from "../registry.js";
 import { Assumptions } from "./assumptions.js";
-import { MonthlyBill } from "./bill.js";
+import { MonthlyBill, quick } from "./bill.js";
 import { Meter } from "./meter.js";
 import type { Model } from "./types.js";
 import "./style.css";
@@ -15,6 +16,13 @@ import "./style.css";
 const pages = ["Monthly bill", "Meter and alerts", "Assumptions"] as const;
 
 const place = slice<{ page: string }>("cost", { page: pages[0] }, "shared");
+
+/** Opens the monthly bill of the index on screen. */
+export function openBillOfIndex(): void {
+  quick.set({ subject: "index" });
+  place.set({ page: pages[0] });
+  openView("cost");
+}
 
 const useModel = question<Model>("Reading the cost model");
 

@@ -5,16 +5,22 @@ import type { Difference } from "./definitions.js";
 import { money, span } from "./spell.js";
 import type { Effect, MonthFigures } from "./types.js";
 
+const eachRequest = "CU-hours each";
+
 const measures: [label: string, read: (figures: MonthFigures) => number, spell: (value: number) => string][] = [
   ["Storage", (f) => f.storageBytes, bytes],
   ["Vector memory", (f) => f.vectorIndexBytes, bytes],
-  ["CU-hours each", (f) => f.computeUnits, figure],
+  [eachRequest, (f) => f.computeUnits, figure],
   ["A month", (f) => f.monthlyUSD.expected, money],
 ];
 
-type Sides = Pick<Effect, "before" | "after" | "recallBefore" | "recallAt10">;
+type Sides = Pick<Effect, "before" | "after" | "recallBefore" | "recallAt10" | "brokenCount">;
 
-export function BeforeAndAfter({ effect: { before, after, recallBefore, recallAt10 } }: { effect: Sides }) {
+export function BeforeAndAfter({
+  effect: { before, after, recallBefore, recallAt10, brokenCount },
+}: {
+  effect: Sides;
+}) {
   const measure = (label: string, was: string, is: string, value?: number, earlier?: number) => (
     <div key={label} data-same={was === is}>
       <dt>{label}</dt>
@@ -24,11 +30,23 @@ export function BeforeAndAfter({ effect: { before, after, recallBefore, recallAt
       </dd>
     </div>
   );
+  // The engine prices a broken request as it was, which must not read as if nothing had happened to it.
+  const broken = (label: string) => (
+    <div key={label} data-broken>
+      <dt>{label}</dt>
+      <dd>
+        <data value="">Breaks</data>
+        <small>{count(brokenCount, "request")}</small>
+      </dd>
+    </div>
+  );
   const recall = (value: number | null) => value?.toFixed(2) ?? "–";
   return (
     <dl class="before-after">
       {measures.map(([label, read, spell]) =>
-        measure(label, spell(read(before)), spell(read(after)), read(after), read(before)),
+        label === eachRequest && brokenCount > 0
+          ? broken(label)
+          : measure(label, spell(read(before)), spell(read(after)), read(after), read(before)),
       )}
       {measure("Recall@10", recall(recallBefore), recall(recallAt10), recallAt10 ?? undefined)}
     </dl>

@@ -54,6 +54,8 @@ export function source(): "file" | "typical" | "history" {
   return scale.get().typical ? "typical" : "history";
 }
 
+const timing = () => (source() === "file" ? dropped.get().file?.timing : undefined);
+
 /** Returns the requests to measure with. Without any, the engine makes up typical ones. */
 async function workloadOf(current: Current): Promise<SearchRequest[] | undefined> {
   if (source() === "history") return requestsOf(current);
@@ -70,7 +72,8 @@ export const inputsOf = (current: Current): unknown[] => [
 
 /** Calls one of an index's routes with the scale and traffic on screen. */
 export async function measure<T>(current: Current, route: string, members: object, job: Job): Promise<T> {
-  const { docCount, queriesPerDay, shape } = scale.get();
+  const { docCount, shape } = scale.get();
+  const queriesPerDay = timing() ? dropped.get().rate : scale.get().queriesPerDay;
   const body = { docCount, queriesPerDay, shape, workload: await workloadOf(current), ...members };
   return (await call<T>("POST", `/cusp${indexPath(current.recipe.name)}/${route}`, body, job)).body;
 }
@@ -97,16 +100,25 @@ export function WorkloadButton({ label }: { label: string }) {
   );
 }
 
-export function RateFields({ rate, onRate }: { rate: number; onRate: (queriesPerDay: number) => void }) {
+interface RateProps {
+  rate: number;
+  onRate: (queriesPerDay: number) => void;
+  /** What a rate of zero stands for. Then there is no shape to choose. */
+  placeholder?: string;
+}
+
+export function RateFields({ rate, onRate, placeholder }: RateProps) {
   return (
     <>
-      <NumberField label="Queries a day" value={rate} onChange={onRate} />
-      <Choice
-        label="Traffic shape"
-        value={scale.get().shape}
-        options={shapes}
-        onChange={(shape) => scale.set({ shape })}
-      />
+      <NumberField label="Queries a day" value={rate} onChange={onRate} placeholder={placeholder} />
+      {(rate > 0 || !placeholder) && (
+        <Choice
+          label="Traffic shape"
+          value={scale.get().shape}
+          options={shapes}
+          onChange={(shape) => scale.set({ shape })}
+        />
+      )}
     </>
   );
 }
@@ -126,11 +138,11 @@ export function DocumentsField({ current, label }: { current: Current; label: st
 }
 
 export function TrafficFields({ current }: { current: Current }) {
-  const { file } = dropped.get();
+  const { file, rate } = dropped.get();
   const sources = {
     history: `Your searches (${searches(current).length})`,
     typical: "Typical searches",
-    ...(file && { file: `${file.name} (${integer(file.requests.length)})` }),
+    ...(file && { file: `${file.name} (${integer(file.total)})` }),
   };
   const choose = (chosen: string) => {
     dropped.set({ used: chosen === "file" });
@@ -139,7 +151,12 @@ export function TrafficFields({ current }: { current: Current }) {
   return (
     <>
       <DocumentsField current={current} label="Documents" />
-      <RateFields rate={scale.get().queriesPerDay} onRate={(queriesPerDay) => scale.set({ queriesPerDay })} />
+      {!timing() && (
+        <RateFields rate={scale.get().queriesPerDay} onRate={(queriesPerDay) => scale.set({ queriesPerDay })} />
+      )}
+      {timing() === "recorded" && (
+        <RateFields rate={rate} onRate={(rate) => dropped.set({ rate })} placeholder="As recorded" />
+      )}
       <Choice label="Requests" value={source()} options={sources} onChange={choose} />
       <WorkloadButton label="Open a workload…" />
     </>

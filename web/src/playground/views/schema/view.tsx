@@ -153,7 +153,14 @@ function SideBySide({ state, current }: ViewProps) {
       <Card title="B against A" name="effect" aside={<span class="muted">{count(changes.length, "difference")}</span>}>
         {a.value && b.value ? (
           <div class="body" data-outdated={!a.fresh || !b.fresh}>
-            <BeforeAndAfter effect={{ ...b.value, before: a.value.after, recallBefore: a.value.recallAt10 }} />
+            <BeforeAndAfter
+              effect={{
+                ...b.value,
+                before: a.value.after,
+                recallBefore: a.value.recallAt10,
+                brokenCount: Math.max(a.value.brokenCount, b.value.brokenCount),
+              }}
+            />
             {changes.length > 0 && <Differences rows={changes} sides={["A", "B"]} />}
             {changes.length === 0 && <p class="muted">Edit either definition, or paste another over it.</p>}
           </div>
