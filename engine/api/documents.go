@@ -72,7 +72,7 @@ func (s *Service) write(ctx context.Context, def indexDefinition, b Batch) ([]in
 		}
 		return err
 	}
-	outcomes, err := def.contents.index.Write(index.Batch{Actions: actions, Commit: commit, Progress: b.Progress}, b.Work)
+	outcomes, err := def.contents.index.Write(index.Batch{Actions: actions, Commit: commit, Progress: b.Progress, Bounded: true}, b.Work)
 	if !stored.IsZero() {
 		def.contents.image.fellBehind(time.Since(stored))
 	}

@@ -22,10 +22,12 @@ type counter struct {
 	column *index.Column
 	scope  *index.Scope
 	group  func(int64) (int64, bool)
+
+	entries int // of the column that were read; one document can have very many
 }
 
 func newCounter(r *index.Reader, f *Facet) *counter {
-	return &counter{f, r.Column(f.Field), r.Scope(f.Field), f.grouping()}
+	return &counter{f, r.Column(f.Field), r.Scope(f.Field), f.grouping(), 0}
 }
 
 // bucketOf returns the key of the bucket that an entry of the column belongs to, if any.
@@ -43,7 +45,8 @@ func (c *counter) tally(docs []uint32) []bucket {
 	buckets := make([]bucket, direct)
 	var places map[int64]int
 	for _, doc := range docs {
-		for item, end := c.scope.Items(doc); item < end; item++ {
+		item, end := c.scope.Items(doc)
+		for c.entries += int(end - item); item < end; item++ {
 			key, ok := c.bucketOf(item)
 			if !ok {
 				continue

@@ -13,6 +13,9 @@ import (
 	"github.com/cuspsearch/cusp/engine/schema"
 )
 
+// maxBytes bounds the JSON of all facets, in which nesting can repeat a long value many times.
+const maxBytes = 64 << 20
+
 // Append counts the facets over docs, which must ascend, and appends the member @search.facets.
 // Facets on one field share its array.
 func Append(dst []byte, r *index.Reader, facets []*Facet, docs []uint32, work *meter.Work, spend func(docs int)) ([]byte, error) {
@@ -79,6 +82,7 @@ func (w *writer) buckets(c *counter, docs []uint32) error {
 		w.work.FacetValues += len(buckets)
 		buckets = c.choose(buckets)
 	}
+	w.spend(c.entries)
 	if w.work.FacetBuckets += len(buckets); w.work.FacetBuckets > MaxBuckets {
 		return fault.Invalid("The facets have more than %d buckets in all. Lower 'count', widen 'interval' or nest fewer levels.", MaxBuckets)
 	}
@@ -95,7 +99,9 @@ func (w *writer) buckets(c *counter, docs []uint32) error {
 				return err
 			}
 		}
-		w.out = append(w.out, '}')
+		if w.out = append(w.out, '}'); len(w.out) > maxBytes {
+			return fault.Invalid("The facets take more than %d MB. Lower 'count', or ask for fewer.", maxBytes>>20)
+		}
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func isUnbounded(f *schema.Field) bool {
 }
 
 // admit fails the actions whose text could not be indexed, since that must be known before the commit.
-func (c *contents) admit(actions []document.Action, s *writeScratch) []document.Action {
+func (c *contents) admit(actions []document.Action, s *writeScratch, grown *growth) []document.Action {
 	if !slices.ContainsFunc(c.def.Text, isUnbounded) {
 		return actions
 	}
@@ -27,21 +27,24 @@ func (c *contents) admit(actions []document.Action, s *writeScratch) []document.
 	for i := range actions {
 		action := &actions[i]
 		c.walk(action.Doc.Row, func(f *schema.Field, value document.Value) {
-			if action.Err == nil && action.Kind != document.Delete && isUnbounded(f) {
-				action.Err = checkTerms(f, value, s)
+			if action.Err == nil && action.Kind != document.Delete && isUnbounded(f) && !grown.tooMuch() {
+				action.Err = checkTerms(f, value, s, grown)
 			}
 		})
 	}
 	return actions
 }
 
-func checkTerms(f *schema.Field, value document.Value, s *writeScratch) *fault.Error {
+func checkTerms(f *schema.Field, value document.Value, s *writeScratch, grown *growth) *fault.Error {
 	f.IndexAnalyzer.Analyze(value.Text(&s.text), &s.analyzed)
+	grown.tokens += len(s.analyzed.Items)
 	if err := s.analyzed.Err(); err != nil {
+		grown.tokens += refusedTextTokens
 		return fault.Invalid("Field '%s' cannot be indexed. %v", f.Path, err)
 	}
 	for i := range s.analyzed.Items {
-		if len(s.analyzed.Term(i)) > maxTermBytes {
+		size := len(s.analyzed.Term(i))
+		if grown.termBytes += size; size > maxTermBytes {
 			return fault.Invalid("Field '%s' contains a term that is too large to process. The max length for UTF-8 encoded terms is %d bytes.", f.Path, maxTermBytes)
 		}
 	}

@@ -14,6 +14,9 @@ type Batch struct {
 	Commit func([]Change) error
 	// Progress, if set, is called between documents, while readers may run.
 	Progress func(done, total int)
+	// Bounded refuses, with a 413, a batch that makes far more work than its size. Data that was
+	// accepted before must load without it.
+	Bounded bool
 }
 
 // Change is the effect of one action.
@@ -40,7 +43,12 @@ func (ix *Index) Write(b Batch, work *meter.Work) ([]Outcome, error) {
 		work = new(meter.Work)
 	}
 	work.Documents = ix.now.count
-	changes, outcomes := ix.now.resolve(ix.now.admit(b.Actions, &ix.scratch), work)
+	grown := growth{bounded: b.Bounded}
+	changes, outcomes := ix.now.resolve(ix.now.admit(b.Actions, &ix.scratch, &grown), work, &grown)
+	if err := grown.err(); err != nil {
+		ix.scratch, *work = writeScratch{}, meter.Work{Operation: work.Operation, Index: work.Index}
+		return nil, err
+	}
 	if err := ix.makeRoom(changes); err != nil {
 		return nil, err
 	}
@@ -67,11 +75,11 @@ func (ix *Index) Write(b Batch, work *meter.Work) ([]Outcome, error) {
 }
 
 // resolve works out what each action does, given those before it, without changing anything.
-func (c *contents) resolve(actions []document.Action, work *meter.Work) ([]Change, []Outcome) {
+func (c *contents) resolve(actions []document.Action, work *meter.Work, grown *growth) ([]Change, []Outcome) {
 	changes := make([]Change, 0, len(actions))
 	outcomes := make([]Outcome, len(actions))
 	pending := make(map[string]*document.Doc, len(actions))
-	for i := range actions {
+	for i := 0; i < len(actions) && !grown.tooMuch(); i++ {
 		action := &actions[i]
 		if action.Err != nil {
 			outcomes[i] = Outcome{action.Err.Status, action.Err}
@@ -102,6 +110,8 @@ func (c *contents) resolve(actions []document.Action, work *meter.Work) ([]Chang
 		case action.Kind != document.Upload:
 			if !changed {
 				old = new(c.doc(stored))
+			} else {
+				grown.mergeAgain(old)
 			}
 			next = new(document.Merged(c.def, *old, action.Doc))
 		}

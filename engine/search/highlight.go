@@ -19,6 +19,9 @@ const defaultFragments = 5
 // maxTagBytes bounds a highlight tag, which is repeated for every match.
 const maxTagBytes = 1024
 
+// maxTagTotal bounds the tags of one answer, which could otherwise be a thousand times its text.
+const maxTagTotal = 32 << 20
+
 // Tags go around highlighted text. Both are set, or neither.
 type Tags struct{ Pre, Post *string }
 
@@ -46,6 +49,18 @@ func (t Tags) mark(text []byte, within span, marks []span) string {
 		}
 	}
 	return string(append(out, text[at:within.end]...))
+}
+
+// mark is Tags.mark, and stops a search whose tags add up to too much.
+func (x *run) mark(tags Tags, text []byte, within span, marks []span) string {
+	if tags.Pre != nil {
+		x.tagTotal += len(marks) * (len(*tags.Pre) + len(*tags.Post))
+	}
+	if x.tagTotal > maxTagTotal {
+		panic(stop{invalidParameter("highlight", "InvalidHighlight",
+			"The highlight tags add up to more than %d MB. Use shorter tags, or ask for fewer hits.", maxTagTotal>>20)})
+	}
+	return tags.mark(text, within, marks)
 }
 
 // highlighter finds the query in one field's text.
@@ -81,11 +96,41 @@ func (x *run) prepareHighlights() error {
 	return nil
 }
 
-// appendHighlights appends nothing for a hit that has none.
+// highlights is what one hit shows.
+type highlights struct {
+	member []byte // empty if nothing matches
+	read   int    // bytes of text, which the meter counts if the hit is returned
+}
+
+// highlight works on the hits that may be returned. It is part of the search, so that its limits apply.
+func (x *run) highlight(hits ...[]Hit) {
+	if len(x.highlighters) == 0 {
+		return
+	}
+	x.highlights = map[uint32]highlights{}
+	for _, hit := range slices.Concat(hits...) {
+		if _, done := x.highlights[hit.Doc]; !done {
+			var h highlights
+			h.member = x.appendFragments(nil, hit.Doc, &h.read)
+			x.highlights[hit.Doc] = h
+		}
+	}
+}
+
 func (x *run) appendHighlights(dst []byte, doc uint32) []byte {
+	h := x.highlights[doc]
+	x.work.HighlightBytes += h.read
+	return append(dst, h.member...)
+}
+
+func (x *run) appendFragments(dst []byte, doc uint32, read *int) []byte {
+	tags := x.req.Tags
+	if tags.Pre == nil {
+		tags = Tags{new("<em>"), new("</em>")}
+	}
 	opened := false
 	for _, h := range x.highlighters {
-		fragments := x.fragments(h, doc)
+		fragments := x.fragments(h, doc, read)
 		if len(fragments) == 0 {
 			continue
 		}
@@ -94,7 +139,7 @@ func (x *run) appendHighlights(dst []byte, doc uint32) []byte {
 		}
 		dst = append(appendName(dst, h.field.Path), '[')
 		for _, f := range fragments {
-			dst = append(rest.AppendString(dst, f.text), ',')
+			dst = append(rest.AppendString(dst, x.mark(tags, f.text, f.within, f.marks)), ',')
 		}
 		dst = append(closeWith(dst, ']'), ',')
 	}
@@ -106,21 +151,22 @@ func (x *run) appendHighlights(dst []byte, doc uint32) []byte {
 
 // fragment is a sentence that holds a match.
 type fragment struct {
-	text           string
-	place, matches int
+	text   []byte // the whole value
+	within span
+	marks  []span
+	place  int
 }
 
 // fragments returns the sentences of a field with the most matches, in the order of the text.
-func (x *run) fragments(h *highlighter, doc uint32) (found []fragment) {
-	tags := x.req.Tags
-	if tags.Pre == nil {
-		tags = Tags{new("<em>"), new("</em>")}
-	}
+func (x *run) fragments(h *highlighter, doc uint32, read *int) (found []fragment) {
 	var unescaped []byte
 	for value := range x.reader.Values(doc, h.field) {
 		text := value.Text(&unescaped)
-		x.work.HighlightBytes += len(text)
-		marks := h.find(h.field.IndexAnalyzer, text)
+		*read += len(text)
+		marks := h.find(h.field.IndexAnalyzer, text, x.spend)
+		if len(marks) > 0 {
+			text = bytes.Clone(text) // the next value takes its buffer
+		}
 		for sentence := sentences.FromBytes(text); len(marks) > 0 && sentence.Next(); {
 			n := 0
 			for n < len(marks) && marks[n].start < sentence.End() {
@@ -129,12 +175,12 @@ func (x *run) fragments(h *highlighter, doc uint32) (found []fragment) {
 			if n > 0 {
 				within := trimmed(text, span{sentence.Start(), sentence.End()})
 				within = span{min(within.start, marks[0].start), max(within.end, marks[n-1].end)}
-				found, marks = append(found, fragment{tags.mark(text, within, marks[:n]), len(found), n}), marks[n:]
+				found, marks = append(found, fragment{text, within, marks[:n], len(found)}), marks[n:]
 			}
 		}
 	}
 	if len(found) > h.fragments {
-		slices.SortStableFunc(found, func(a, b fragment) int { return cmp.Compare(b.matches, a.matches) })
+		slices.SortStableFunc(found, func(a, b fragment) int { return cmp.Compare(len(b.marks), len(a.marks)) })
 		found = found[:h.fragments]
 		slices.SortFunc(found, func(a, b fragment) int { return cmp.Compare(a.place, b.place) })
 	}

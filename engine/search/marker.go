@@ -15,7 +15,11 @@ type marker struct {
 	terms    map[string]bool
 	patterns []*automaton.Pattern
 	phrases  []*query.Phrase
-	tokens   analysis.Tokens
+
+	// Of the text at hand.
+	tokens analysis.Tokens
+	marked []bool              // by token
+	places map[string]*[]int32 // the tokens that are each term of the phrases
 }
 
 // collect takes the clauses of a query that look for something in the field.
@@ -39,7 +43,7 @@ func (m *marker) collect(tree query.Node, f *schema.Field) {
 		add(q.Field, q.Texts...)
 	case *query.Phrase:
 		if q.Field == f {
-			m.phrases = append(m.phrases, q)
+			m.addPhrase(q)
 		}
 	case *query.Pattern:
 		if q.Field == f {
@@ -52,46 +56,75 @@ func (m *marker) collect(tree query.Node, f *schema.Field) {
 	}
 }
 
-// find returns the spans to highlight, in order and apart from each other.
-func (m *marker) find(analyzer *analysis.Analyzer, text []byte) []span {
+func (m *marker) addPhrase(p *query.Phrase) {
+	if m.phrases = append(m.phrases, p); m.places == nil {
+		m.places = map[string]*[]int32{}
+	}
+	for _, slot := range p.Slots {
+		for _, term := range slot.Texts {
+			m.places[term] = new([]int32)
+		}
+	}
+}
+
+// find returns the spans to highlight, in order and apart from each other. It reports its steps to spend.
+func (m *marker) find(analyzer *analysis.Analyzer, text []byte, spend func(steps int)) []span {
 	analyzer.Analyze(text, &m.tokens)
-	var marks []span
-	add := func(token analysis.Token) { marks = append(marks, span{int(token.Start), int(token.End)}) }
-	for i, token := range m.tokens.Items {
+	m.marked = append(m.marked[:0], make([]bool, len(m.tokens.Items))...)
+	for _, places := range m.places {
+		*places = (*places)[:0]
+	}
+	spend(len(text) + len(m.places))
+	for i := range m.tokens.Items {
 		term := m.tokens.Term(i)
-		if m.terms[string(term)] || slices.ContainsFunc(m.patterns, func(p *automaton.Pattern) bool { return p.Match(term) }) {
-			add(token)
+		spend(len(term) * (1 + len(m.patterns)))
+		m.marked[i] = m.terms[string(term)] || slices.ContainsFunc(m.patterns, func(p *automaton.Pattern) bool { return p.Match(term) })
+		if places := m.places[string(term)]; places != nil {
+			*places = append(*places, int32(i))
 		}
 	}
 	for _, p := range m.phrases {
-		m.findPhrase(p, add)
+		m.markPhrase(p, spend)
+	}
+	var marks []span
+	for i, token := range m.tokens.Items {
+		if m.marked[i] {
+			marks = append(marks, span{int(token.Start), int(token.End)})
+		}
 	}
 	return merged(marks)
 }
 
-// findPhrase adds each word of a phrase that has every other word within the slop of its place.
-func (m *marker) findPhrase(p *query.Phrase, add func(analysis.Token)) {
-	found := make([][]analysis.Token, len(p.Slots))
-	for i, token := range m.tokens.Items {
-		for s, slot := range p.Slots {
-			if slices.Contains(slot.Texts, string(m.tokens.Term(i))) {
-				shifted := token
-				shifted.Position -= slot.Offset // to where the phrase would start
-				found[s] = append(found[s], shifted)
+// markPhrase marks each word of a phrase that has every other word within the slop of its place.
+func (m *marker) markPhrase(p *query.Phrase, spend func(steps int)) {
+	const stepsPerSearch = 16
+	complete := func(start int) bool {
+		for _, slot := range p.Slots {
+			spend(stepsPerSearch * len(slot.Texts))
+			place := start + int(slot.Offset)
+			if !slices.ContainsFunc(slot.Texts, func(term string) bool { return m.occurs(term, place-p.Slop, place+p.Slop) }) {
+				return false
+			}
+		}
+		return true
+	}
+	for _, slot := range p.Slots {
+		for _, term := range slot.Texts {
+			places := *m.places[term]
+			spend(stepsPerSearch + len(places))
+			for _, i := range places {
+				m.marked[i] = m.marked[i] || complete(int(m.tokens.Items[i].Position-slot.Offset))
 			}
 		}
 	}
-	for _, tokens := range found {
-		for _, token := range tokens {
-			low, high := int(token.Position)-p.Slop, int(token.Position)+p.Slop
-			if !slices.ContainsFunc(found, func(others []analysis.Token) bool {
-				at, _ := slices.BinarySearchFunc(others, low, func(t analysis.Token, low int) int { return cmp.Compare(int(t.Position), low) })
-				return at == len(others) || int(others[at].Position) > high
-			}) {
-				add(token)
-			}
-		}
-	}
+}
+
+// occurs reports whether a term of a phrase is at any position from low to high.
+func (m *marker) occurs(term string, low, high int) bool {
+	places := *m.places[term]
+	position := func(i int32) int { return int(m.tokens.Items[i].Position) }
+	at, _ := slices.BinarySearchFunc(places, low, func(i int32, low int) int { return cmp.Compare(position(i), low) })
+	return at < len(places) && position(places[at]) <= high
 }
 
 // merged joins the spans that overlap, as n-grams and stacked tokens do.

@@ -72,7 +72,9 @@ type run struct {
 	budget       query.Budget    // shared by the search text and every search.ismatch
 	tree         query.Node
 	highlighters []*highlighter
-	root         node // tree, planned; nil matches nothing
+	highlights   map[uint32]highlights // by document
+	tagTotal     int                   // bytes of highlight tags so far
+	root         node                  // tree, planned; nil matches nothing
 
 	filter      flat.Bitset // the live documents that pass filterBy; nil without one
 	scoring     []node      // from search.ismatchscoring
@@ -120,6 +122,7 @@ func Run(reader *index.Reader, req *Request, env Env) (_ *Result, err error) {
 	x.work.FieldsReturned = len(result.Hits) * x.selection.Len()
 	result.Approximate = x.approximate
 	reader.Prefetch(len(result.Hits), func(i int) uint32 { return result.Hits[i].Doc })
+	x.highlight(result.Hits, result.ranked[:min(req.Window, len(result.ranked))])
 	return result, nil
 }
 

@@ -103,7 +103,7 @@ func (x *typist) suggestionText(doc uint32) string {
 				}
 				if marks != nil {
 					x.work.BytesReturned += len(text)
-					return x.req.Tags.mark(text, span{0, len(text)}, merged(marks))
+					return x.mark(x.req.Tags, text, span{0, len(text)}, merged(marks))
 				}
 			}
 		}
