@@ -14,6 +14,7 @@ import (
 const (
 	indexerWorkers = 4 // runs that take a step at the same time
 	idlePause      = time.Second
+	saveIndexers   = "/cusp/tick?save=true"
 )
 
 // Wait sleeps, or fails once the context ends. It is the engine's Wait.
@@ -52,7 +53,7 @@ func RunIndexers(ctx context.Context, engine Engine) (stop func() error) {
 	return func() error {
 		cancel()
 		workers.Wait()
-		_, err := tick(context.WithoutCancel(ctx), engine, "/cusp/tick?save=true")
+		_, err := tick(context.WithoutCancel(ctx), engine, saveIndexers)
 		return err
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/cuspsearch/cusp/engine/rest"
 )
 
-// ledgerPause bounds the usage that a kill takes from the ledger.
+// ledgerPause bounds what a power cut takes from the ledger, and a kill from the indexers' quota.
 const ledgerPause = time.Second
 
-// KeepLedger has the engine store its new usage every second, until ctx ends or stop is called.
-// Stop stores the rest.
+// KeepLedger has the engine store its new usage, and the runtime of the indexers that are running,
+// every second until ctx ends or stop is called. Stop stores the rest of the usage.
 func KeepLedger(ctx context.Context, engine Engine) (stop func() error) {
 	save := func() error {
 		response := engine.Do(context.WithoutCancel(ctx), rest.Request{Method: http.MethodPost, Path: "/cusp/ledger/save"})
@@ -27,7 +27,8 @@ func KeepLedger(ctx context.Context, engine Engine) (stop func() error) {
 	var saving sync.WaitGroup
 	saving.Go(func() {
 		for Wait(ticking, ledgerPause) == nil {
-			_ = save() // the ledger's statement reports a failure, and the next save tries again
+			_ = save()                                 // the ledger's statement reports a failure, and the next save tries again
+			_, _ = tick(ticking, engine, saveIndexers) // a run meets the same failure at its next batch
 		}
 	})
 	return func() error {

@@ -51,3 +51,15 @@ type Images interface {
 	// List names the indexes that have an image.
 	List() []string
 }
+
+// Journal is what a Store may also offer: a log that is cheap enough to add to in every request,
+// because it survives the end of the process but not that of the machine. The ledger is its one
+// user, and makes one call at a time.
+type Journal interface {
+	// Append adds a record, and keeps no reference to it.
+	Append(record []byte) error
+	// Replay visits the records that are whole, oldest first.
+	Replay(visit func(record []byte))
+	// Mark returns a function that discards the records appended so far. It may run beside Append.
+	Mark() (discard func())
+}

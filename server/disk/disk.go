@@ -42,8 +42,9 @@ var (
 	ErrDamaged = errors.New("it is damaged or is not Cusp's; restore a backup, or choose another folder")
 )
 
-// Store is a store.Store on disk.
+// Store is a store.Store on disk, with a store.Journal.
 type Store struct {
+	journal
 	db      *bolt.DB
 	images  *Images
 	writers writers
@@ -53,7 +54,7 @@ type Store struct {
 // them. When it refuses a file, it leaves it as it was.
 func Open(dir string) (*Store, error) {
 	path := filepath.Join(dir, FileName)
-	s := &Store{images: newImages(filepath.Join(dir, cacheFolder))}
+	s := &Store{journal: journal{dir: filepath.Join(dir, journalFolder)}, images: newImages(filepath.Join(dir, cacheFolder))}
 	if err := guard(func() error { return s.open(path) }); err != nil {
 		if s.db != nil {
 			_ = s.db.Close() // the first error is the one to report
@@ -92,6 +93,7 @@ func (s *Store) open(path string) (err error) {
 		return err
 	}
 	s.images.open()
+	s.journal.open()
 	return nil
 }
 
@@ -136,7 +138,9 @@ func (s *Store) inspect(path string) (found digest, err error) {
 
 // create leaves a whole file or an empty one, even on a full disk.
 func (s *Store) create(path string) error {
-	s.images.discard() // they belong to a file that was deleted
+	// These belong to a file that was deleted.
+	s.images.discard()
+	_ = os.RemoveAll(s.journal.dir)
 	db, err := openFile(path, false)
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EFBIG) || errors.Is(err, syscall.EDQUOT) {
 		_ = os.Truncate(path, 0) // the first error is the one to report
@@ -223,4 +227,7 @@ func (s *Store) Scan(_ context.Context, bucket string, visit func(key string, va
 func (s *Store) Images() *Images { return s.images }
 
 // Close waits for calls in progress and releases the folder.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.Mark() // which closes the journal's file
+	return s.db.Close()
+}

@@ -2,6 +2,7 @@
 package billing
 
 import (
+	"bytes"
 	"context"
 	"encoding/json/v2"
 	"fmt"
@@ -25,17 +26,20 @@ const (
 // Books bills a service's requests. It is safe for concurrent use.
 //
 // The ledger is stored after the first request of each minute, before its route shows it, and by
-// Save. Storing it for every request would make each query wait for the disk.
+// Save. Storing it for every request would make each query wait for the disk, so in between the
+// requests go to the store's journal, if it has one.
 type Books struct {
 	service *api.Service
-	store   store.Store // may be nil
-	base    *cost.Model // with the host's profile, under any that a request puts
+	store   store.Store   // may be nil
+	journal store.Journal // may be nil
+	base    *cost.Model   // with the host's profile, under any that a request puts
 
-	mu      sync.Mutex
-	ledger  cost.Ledger
-	pending []store.Change // closed minutes that are not stored yet
-	unsaved bool           // usage was entered since the last Save
-	problem string         // with storing or restoring, for the statement
+	mu        sync.Mutex
+	ledger    cost.Ledger
+	pending   []store.Change // closed minutes that are not stored yet
+	unsaved   bool           // usage was entered since the last Save
+	journaled uint64         // the number of the journal's last entry
+	problem   string         // with storing or restoring, for the statement
 
 	saving sync.Mutex // orders the writes to the store, so that requests need not wait for them; taken before mu
 }
@@ -44,6 +48,7 @@ type Books struct {
 // get no request; after that, its hooks must call Admit and Observe. The host's profile may be empty.
 func (b *Books) Open(ctx context.Context, service *api.Service, s store.Store, profile []byte) (err error) {
 	b.service, b.store, b.base = service, s, service.Model()
+	b.journal, _ = s.(store.Journal)
 	if len(profile) > 0 {
 		if b.base, err = b.base.With(profile); err != nil {
 			return err
@@ -60,9 +65,13 @@ func (b *Books) Open(ctx context.Context, service *api.Service, s store.Store, p
 }
 
 func (b *Books) restore(ctx context.Context, hostProfile []byte) error {
+	var ledgerRecord []byte
 	err := store.ScanSealed(ctx, b.store, stateBucket, func(key string, record []byte) error {
 		if key == ledgerKey {
-			return json.Unmarshal(record, &b.ledger)
+			stored := storedLedger{Ledger: &b.ledger}
+			err := json.Unmarshal(record, &stored)
+			ledgerRecord, b.journaled = bytes.Clone(record), stored.Journaled
+			return err
 		}
 		// What the host names at start wins over what a request put earlier.
 		model, err := b.base.With(record)
@@ -80,12 +89,16 @@ func (b *Books) restore(ctx context.Context, hostProfile []byte) error {
 	if err != nil {
 		return err
 	}
-	return store.ScanSealed(ctx, b.store, minutesBucket, func(_ string, record []byte) error {
+	err = store.ScanSealed(ctx, b.store, minutesBucket, func(_ string, record []byte) error {
 		var minute cost.Minute
 		err := json.Unmarshal(record, &minute)
 		b.ledger.Closed = append(b.ledger.Closed, minute)
 		return err
 	})
+	if err == nil && b.journal != nil {
+		b.replay(ledgerRecord)
+	}
+	return err
 }
 
 // Admit closes the minutes that are over before a request can change or delete an index, so that
@@ -102,19 +115,9 @@ func (b *Books) Admit(c *rest.Call) {
 
 // Observe enters a finished request.
 func (b *Books) Observe(e api.Event) {
-	if e.Work.Operation != "" && b.record(e) {
+	if e.Work.Operation != "" && b.enter(entry{Time: e.Time.Add(e.Duration), Work: e.Work, Searches: e.Work.Searches, Charge: e.Charge}) {
 		_ = b.Save(context.Background()) // the request stands; the statement reports the failure
 	}
-}
-
-func (b *Books) record(e api.Event) (first bool) {
-	now := e.Time.Add(e.Duration)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.advance(now)
-	b.ledger.Record(b.service.Model(), now, e.Work, e.Charge)
-	b.unsaved = true
-	return b.ledger.Open.Requests == 1
 }
 
 // Clear empties the ledger of a service in memory, whose clock is about to be set.
@@ -126,12 +129,7 @@ func (b *Books) Clear() {
 
 // RecordUnits adds to a meter that is billed apart from Compute Units, such as cost.AgenticRetrieval.
 func (b *Books) RecordUnits(meter string, units float64) {
-	now := b.service.Now()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.advance(now)
-	b.ledger.RecordUnits(meter, units)
-	b.unsaved = true
+	b.enter(entry{Time: b.service.Now(), Meter: meter, Units: units})
 }
 
 // advance reads the indexes' sizes only when a minute is over, never for each request.
@@ -178,14 +176,20 @@ func (b *Books) Save(ctx context.Context) error {
 		b.mu.Unlock()
 		return nil
 	}
-	state, err := json.Marshal(&b.ledger, json.Deterministic(true))
+	state, err := json.Marshal(storedLedger{&b.ledger, b.journaled}, json.Deterministic(true))
 	minutes := b.pending
 	b.pending, b.unsaved = nil, false
+	discard := func() {}
+	if b.journal != nil {
+		discard = b.journal.Mark()
+	}
 	b.mu.Unlock()
 	if err == nil {
 		err = b.store.Apply(context.WithoutCancel(ctx), append(minutes, store.PutSealed(stateBucket, ledgerKey, state)))
 	}
-	if err != nil {
+	if err == nil {
+		discard()
+	} else {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.pending = append(minutes[max(0, len(minutes)-2*cost.KeptMinutes):], b.pending...)
