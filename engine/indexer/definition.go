@@ -48,10 +48,10 @@ func (k *kept) keep(d api.Draft, read func(tree.Form)) error {
 		return err
 	}
 	f.Optional("name")
+	k.requested = d.Call != nil
 	if read(f); f.Err() != nil {
 		return f.Err()
 	}
-	k.requested = d.Call != nil
 	k.source, k.echo, err = schema.Keep(f.AppendJSON(nil), nil, []byte("{}"))
 	return err
 }
@@ -71,11 +71,12 @@ type Definition struct {
 	Cache                        bool // it has an enrichment cache
 	Outputs                      []Mapping
 
-	fields     []Mapping
-	encodeKeys bool
-	reprocess  bool // when the skillset changes
-	private    bool // it asks for the private execution environment
-	entry      *entry
+	fields       []Mapping
+	querySeconds int // zero is the connector's default
+	encodeKeys   bool
+	reprocess    bool // when the skillset changes
+	private      bool // it asks for the private execution environment
+	entry        *entry
 }
 
 // FileOptions says which files an indexer reads, and how.
@@ -89,7 +90,7 @@ type FileOptions struct {
 }
 
 // withoutEffect lists settings that tune how Azure reads a source, and never what it indexes.
-const withoutEffect = "queryTimeout convertHighWaterMarkToRowVersion disableOrderByHighWaterMarkColumn assumeOrderByHighWaterMarkColumn " +
+const withoutEffect = "convertHighWaterMarkToRowVersion disableOrderByHighWaterMarkColumn assumeOrderByHighWaterMarkColumn " +
 	"pdfTextRotationAlgorithm normalizedImageMaxWidth normalizedImageMaxHeight"
 
 func (f *Fleet) parseIndexer(d api.Draft) (api.Definition, error) {
@@ -148,11 +149,23 @@ func (def *Definition) readConfiguration(f tree.Form) {
 		failUnsupported: flag("failOnUnsupportedContentType"), failUnprocessable: flag("failOnUnprocessableDocument"),
 	}
 	def.private = f.OneOf("executionEnvironment", "standard", "private") == "private"
+	def.readTimeout(f)
 	for _, name := range f.Unread() {
 		if !slices.Contains(strings.Fields(withoutEffect), name) {
 			f.Refuse(name, "is not a setting that Cusp knows")
 		}
 	}
+}
+
+// readTimeout takes the default for what it cannot read in a stored definition, which must still open.
+func (def *Definition) readTimeout(f tree.Form) {
+	const name = "queryTimeout"
+	clock, _ := time.Parse(time.TimeOnly, f.Str(name)) // an error gives zero
+	def.querySeconds = clock.Hour()*3600 + clock.Minute()*60 + clock.Second()
+	if def.querySeconds == 0 && f.Get(name) != nil && def.requested {
+		f.Refuse(name, "must be a time from 00:00:01 to 23:59:59")
+	}
+	f.Delete(name) // it has been read, and the form is a copy
 }
 
 func extensions(list string) (all []string) {

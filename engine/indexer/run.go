@@ -119,7 +119,7 @@ func (r *run) list(ctx context.Context) error {
 		if err := r.report(ctx); err != nil {
 			return err
 		}
-		page, err := r.connector.List(ctx, source.Listing{Container: r.container, After: r.after, Cursor: r.cursor, Limit: limit})
+		page, err := r.connector.List(ctx, source.Listing{Container: r.container, After: r.after, Cursor: r.cursor, Limit: limit, TimeoutSeconds: r.querySeconds})
 		if err != nil {
 			return fmt.Errorf("the data source '%s' could not be read: %w", r.DataSource, err)
 		} else if page.Next != "" && page.Next == r.cursor {

@@ -59,6 +59,9 @@ type Listing struct {
 	After     string    `json:"after,omitzero"`  // the Mark of a row from an earlier run; the same for all pages of a run
 	Cursor    string    `json:"cursor,omitzero"` // the Next of the page before
 	Limit     int       `json:"limit"`           // a page may hold fewer items, or more to keep equal marks together
+
+	// TimeoutSeconds is how long a database may take over the page. Zero is Azure's five minutes.
+	TimeoutSeconds int `json:"timeoutSeconds,omitzero"`
 }
 
 // Page is a part of a container's items.

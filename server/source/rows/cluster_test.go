@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 	runTool(folder, "pg_ctl", "start", "-w", "-D", data, "-l", filepath.Join(folder, "log"), "-o", options)
 	defer runTool(folder, "pg_ctl", "stop", "-D", data, "-m", "immediate")
 	clusterURL = fmt.Sprintf("postgres://ann:p%%40ss%%3Bword@127.0.0.1:%d/postgres", port)
-	database = sql.OpenDB(must(connector.dialect.connect(clusterURL)))
+	database = sql.OpenDB(must(connector.dialect.connect(clusterURL, defaultTimeout)))
 	defer database.Close()
 	m.Run()
 }

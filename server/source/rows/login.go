@@ -31,7 +31,7 @@ func takeLogin(s *settings.Settings, host, port string) (login, error) {
 	// These tune the client library of the app that the string was copied from.
 	s.Take("Persist Security Info", "MultipleActiveResultSets", "Pooling", "Min Pool Size", "Max Pool Size", "MultiSubnetFailover")
 	seconds, timeoutErr := strconv.ParseUint(cmp.Or(s.Take("Connection Timeout", "Connect Timeout", "Timeout"), "30"), 10, 16)
-	l.timeout = cmp.Or(time.Duration(seconds)*time.Second, queryTimeout)
+	l.timeout = cmp.Or(time.Duration(seconds)*time.Second, defaultTimeout)
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	switch {
 	case !isHost(l.host) || portErr != nil:

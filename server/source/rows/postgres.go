@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -29,7 +30,7 @@ var sslModes = map[string]string{
 	"verify-ca": "verify-ca", "verifyca": "verify-ca", "verify-full": "verify-full", "verifyfull": "verify-full",
 }
 
-func (p postgres) connect(connectionString string) (driver.Connector, error) {
+func (p postgres) connect(connectionString string, _ time.Duration) (driver.Connector, error) {
 	config, err := p.config(connectionString)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@
 package rows
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -16,13 +17,13 @@ import (
 )
 
 const (
-	queryTimeout = 5 * time.Minute // Azure's default
-	maxPageBytes = 256 << 20
+	defaultTimeout = 5 * time.Minute // Azure's, for queryTimeout
+	maxPageBytes   = 256 << 20
 )
 
 // A dialect is what differs between databases.
 type dialect interface {
-	connect(connectionString string) (driver.Connector, error)
+	connect(connectionString string, timeout time.Duration) (driver.Connector, error)
 	quote(identifier string) string
 	// catalog is a query for the columns of the table whose quoted name is its parameter. Each row has
 	// the schema, the table, the column, its type, and whether the primary key starts with it.
@@ -56,13 +57,14 @@ func (c Connector) List(ctx context.Context, l source.Listing) (source.Page, err
 	if l.Container.Query != "" {
 		return source.Page{}, errors.New("container/query is not supported for a table: name a view instead")
 	}
-	connector, err := c.dialect.connect(l.Container.ConnectionString)
+	timeout := cmp.Or(time.Duration(l.TimeoutSeconds)*time.Second, defaultTimeout)
+	connector, err := c.dialect.connect(l.Container.ConnectionString, timeout)
 	if err != nil {
 		return source.Page{}, err
 	}
 	db := sql.OpenDB(connector)
 	defer db.Close()
-	ctx, cancel := context.WithTimeoutCause(ctx, queryTimeout, fmt.Errorf("the database gave no answer within %v", queryTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the database gave no answer within %v, the indexer's queryTimeout", timeout))
 	defer cancel()
 	page, err := c.list(ctx, db, l)
 	if err != nil && ctx.Err() != nil {

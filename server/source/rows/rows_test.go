@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/netip"
 	"os"
@@ -97,6 +98,24 @@ func TestPostgreSQLTakesNothingFromTheEnvironment(t *testing.T) {
 			c.TLSConfig.InsecureSkipVerify || c.TLSConfig.RootCAs != nil || len(c.TLSConfig.Certificates) != 0 {
 			t.Errorf("%s gave %+v", text, c.Config)
 		}
+	}
+}
+
+func TestASilentDatabaseIsLeftAtTheQueryTimeout(t *testing.T) {
+	silent := outbound.Dialer{Connect: func(context.Context, string, string) (net.Conn, error) {
+		ours, theirs := net.Pipe()
+		go func() { _, _ = io.Copy(io.Discard, theirs) }()
+		return ours, nil
+	}}
+	for name, connector := range map[string]Connector{"SQL Server": SQLServer(silent), "PostgreSQL": PostgreSQL(silent)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			table := source.Container{ConnectionString: "Server=127.0.0.1;User ID=ann;Password=p", Name: "t"}
+			_, err := connector.List(t.Context(), source.Listing{Container: table, TimeoutSeconds: 1})
+			if err == nil || !strings.Contains(err.Error(), "within 1s, the indexer's queryTimeout") {
+				t.Errorf("got %v", err)
+			}
+		})
 	}
 }
 

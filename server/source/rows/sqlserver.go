@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	mssql "github.com/microsoft/go-mssqldb"
 	"github.com/microsoft/go-mssqldb/msdsn"
@@ -30,11 +31,13 @@ type hostDialer struct {
 
 func (d hostDialer) HostName() string { return d.host }
 
-func (q sqlServer) connect(connectionString string) (driver.Connector, error) {
+func (q sqlServer) connect(connectionString string, timeout time.Duration) (driver.Connector, error) {
 	config, err := sqlServerConfig(connectionString)
 	if err != nil {
 		return nil, err
 	}
+	// The driver's ConnTimeout is a deadline on every read, which ends a login that hangs.
+	config.ConnTimeout = timeout
 	connector := mssql.NewConnectorConfig(config)
 	connector.Dialer = hostDialer{q.dialer, config.Host}
 	return connector, nil
@@ -76,8 +79,7 @@ func sqlServerConfig(connectionString string) (msdsn.Config, error) {
 		return msdsn.Config{}, errors.New("the connection string needs a Password")
 	}
 	config, err := msdsn.Parse(l.url("sqlserver", options))
-	// The driver's ConnTimeout is a deadline on every read, which ends a login that hangs.
-	config.Password, config.DialTimeout, config.ConnTimeout = l.password, l.timeout, queryTimeout
+	config.Password, config.DialTimeout = l.password, l.timeout
 	return config, err
 }
 
