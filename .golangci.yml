@@ -51,6 +51,16 @@ linters:
           files: ["**/playground/**", "!$test"]
           deny:
             - { pkg: github.com/cuspsearch/cusp/wasm, desc: playground imports only engine }
+        # Each of these can open a connection, so it stays where it is handed the guarded dialer.
+        network-libraries:
+          files: ["!**/server/outbound/**", "!**/server/source/blob/**", "!**/server/source/rows/**", "!**/scripts/**", "!$test"]
+          deny:
+            - { pkg: net/smtp, desc: call out through server/outbound }
+            - { pkg: database/sql, desc: call out through server/outbound }
+            - { pkg: github.com/Azure, desc: call out through server/outbound }
+            - { pkg: github.com/jackc, desc: call out through server/outbound }
+            - { pkg: github.com/microsoft, desc: call out through server/outbound }
+            - { pkg: github.com/wneessen, desc: call out through server/outbound }
     errcheck:
       exclude-functions:
         - (io.Closer).Close
@@ -62,6 +72,8 @@ linters:
       forbid:
         - pattern: ^math\.(A?(Sin|Cos|Tan|sin|cos|tan)h?|Sincos|Atan2|Exp|Exp2|Expm1|Log|Log2|Log10|Log1p|Pow|Cbrt|Hypot|Erfc?|Erfinv|Gamma|Lgamma|FMA)$
           msg: its last bits differ between hosts; use engine/portable
+        - pattern: ^(net\.(Dial\w*|Lookup\w+|\w*Resolver)|tls\.Dial\w*|http\.(Get|Head|Post|PostForm|(Default)?(Client|Transport))|sql\.Open)$
+          msg: call out through server/outbound
     misspell:
       mode: restricted
     nolintlint:
@@ -93,7 +105,11 @@ linters:
       - linters: [errcheck]
         source: ^\s*defer [\w.]+\.Close\(\)$
       - linters: [forbidigo]
+        text: engine/portable
         path-except: ^engine/
+      - linters: [forbidigo]
+        text: server/outbound
+        path: ^(server/outbound|scripts)/
       - linters: [forbidigo]
         path: ^engine/portable/|_test\.go$
 

@@ -27,12 +27,12 @@ const (
 
 // Connector is a source.Connector.
 type Connector struct {
-	HTTP *http.Client // that of an outbound.Client
+	HTTP *http.Client //nolint:forbidigo // it is that of an outbound.Client
 }
 
 // transport bounds each answer, and keeps URLs, which may hold a signature, out of errors.
 type transport struct {
-	client   *http.Client
+	client   *http.Client //nolint:forbidigo // the Connector's
 	maxBytes int64
 }
 
