@@ -208,12 +208,12 @@ func TestDefinitionsAreChecked(t *testing.T) {
 	s.index("a")
 	s.blobs("")
 	for more, message := range map[string]string{
-		`,"skillsetName":"none"`:                                                      "a skillset 'none' that doesn't exist",
-		`,"schedule":{"interval":"PT4M"}`:                                             "'schedule/interval' must be a duration from 5 minutes",
-		`,"schedule":{"interval":"P1D","startTime":"noon"}`:                           "'schedule/startTime'",
-		`,"Schedule":{}`:                                                              "must be spelled 'schedule'",
-		`,"parameters":{"batchSize":0}`:                                               "'parameters/batchSize' must be a whole number from 1 to 1000",
-		`,"fieldMappings":[{"sourceFieldName":"b"}]`:                                  "target field 'b'",
+		`,"skillsetName":"none"`:                            "a skillset 'none' that doesn't exist",
+		`,"schedule":{"interval":"PT4M"}`:                   "'schedule/interval' must be a duration from 5 minutes",
+		`,"schedule":{"interval":"P1D","startTime":"noon"}`: "'schedule/startTime'",
+		`,"Schedule":{}`:                                    "must be spelled 'schedule'",
+		`,"parameters":{"batchSize":0}`:                     "'parameters/batchSize' must be a whole number from 1 to 1000",
+		`,"fieldMappings":[{"sourceFieldName":"b"}]`:        "target field 'b'",
 		`,"fieldMappings":[{"sourceFieldName":"a","mappingFunction":{"name":"rot"}}]`: "not 'rot'",
 		`,"outputFieldMappings":[{"sourceFieldName":"a"}]`:                            "starts with /document",
 		configured(`"parsingMode":"xml"`):                                             "not 'xml'",
