@@ -68,8 +68,10 @@ func (x *run) textList() *list {
 // bestFused returns the first n documents of the lists. A single list keeps its own scores.
 func (x *run) bestFused(n int) []Hit {
 	totals := x.borrowTotals(x.reader.Span())
+	x.docs = x.docs[:0]
 	for _, l := range x.lists {
 		for rank, hit := range l.hits {
+			x.docs = append(x.docs, hit.Doc)
 			if len(x.lists) == 1 {
 				totals[hit.Doc] = hit.Score
 			} else {
@@ -77,23 +79,26 @@ func (x *run) bestFused(n int) []Hit {
 			}
 		}
 	}
-	return x.rankTotals(x.listed(), totals, n)
+	slices.Sort(x.docs)
+	x.docs = slices.Compact(x.docs)
+	return x.rankTotals(totals, n)
 }
 
-// rankTotals returns the first n of the listed documents, whose scores are in the borrowed totals.
-// It gives back both the set and the totals.
-func (x *run) rankTotals(listed flat.Bitset, totals []float32, n int) []Hit {
-	x.docs = listed.AppendTo(x.docs[:0])
-	hits := x.rank(x.docs, x.order, x.boosted(func(docs []uint32, scores []float32) {
+// rankTotals returns the first n of x.docs, whose scores are in the borrowed totals. It gives those back.
+func (x *run) rankTotals(totals []float32, n int) []Hit {
+	docs := x.docs
+	if len(x.order) > 0 {
+		docs = slices.Clone(docs) // sorting overwrites them
+	}
+	hits := x.rank(docs, x.order, x.boosted(func(docs []uint32, scores []float32) {
 		for i, doc := range docs {
 			scores[i] = totals[doc]
 		}
 	}), n)
-	for doc := range listed.All() {
+	for _, doc := range x.docs {
 		totals[doc] = 0
 	}
 	x.returnTotals(totals)
-	x.release(listed)
 	return hits
 }
 

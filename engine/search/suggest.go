@@ -43,7 +43,9 @@ func (x *typist) suggestions(words []typedWord) []Hit {
 			add(x.reader.Words(f), true, 0)
 		}
 	}
-	return x.rankTotals(found, totals, cmp.Or(x.top, defaultSuggestions))
+	x.docs = found.AppendTo(x.docs[:0])
+	x.release(found)
+	return x.rankTotals(totals, cmp.Or(x.top, defaultSuggestions))
 }
 
 // holdingRun returns the eligible documents in which the words match consecutive tokens of a field.

@@ -54,11 +54,17 @@ func (x *run) vectorLists(number int) error {
 		}
 		x.spend(x.reader.Span() * len(q.Vector) / 8)
 		l := &list{query: number, field: f, weight: cmp.Or(q.Weight, 1), neighbors: x.nearest(f, q, filter)}
-		seen := make(map[uint32]bool, len(l.neighbors))
+		l.hits = make([]Hit, 0, len(l.neighbors))
+		var seen map[uint32]bool
+		if f.InCollection() {
+			seen = make(map[uint32]bool, len(l.neighbors))
+		}
 		for _, n := range l.neighbors {
 			if !seen[n.doc] { // a document ranks by its nearest vector
-				seen[n.doc] = true
 				l.hits = append(l.hits, Hit{n.doc, n.Score})
+			}
+			if seen != nil {
+				seen[n.doc] = true
 			}
 		}
 		x.lists = append(x.lists, l)
@@ -113,7 +119,10 @@ func (x *run) nearest(f *schema.Field, q *VectorQuery, filter flat.Bitset) []nei
 	})
 	shards := x.reader.Shards()
 	slices.SortStableFunc(found, func(a, b neighbor) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(shards[a.doc], shards[b.doc]), cmp.Compare(a.doc, b.doc))
+		if a.Score != b.Score { // without a look at the shards, which are seldom in the processor's cache
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return cmp.Or(cmp.Compare(shards[a.doc], shards[b.doc]), cmp.Compare(a.doc, b.doc))
 	})
 	return found[:min(len(found), work.K)]
 }

@@ -22,6 +22,7 @@ type scratch struct {
 	best     shortlist
 	ceilings shortlist // of a scan on sketches: how far the nearest are at most
 	suspects []suspect
+	sieve    sieve
 	pool     []candidate // of a graph search, nearest first
 	passed   []candidate // those of the pool that a filter allows
 	seen     []uint8     // by slot: the epoch of the last graph search that came by
@@ -85,6 +86,7 @@ func (w *scratch) remeasure(p probe, found []candidate) []candidate {
 func (w *scratch) scan(exact, rough probe, want int, allowed flat.Bitset) []candidate {
 	w.best.reset(want)
 	w.ceilings.reset(want)
+	w.sieve = openSieve()
 	sketches, _ := rough.in.codec.(*sketchCodec)
 	sifted, resting := 0, 0 // slots since the suspects were settled, and batches until sketches are tried again
 	for word := 0; word < len(allowed); resting-- {

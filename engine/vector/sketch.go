@@ -18,6 +18,8 @@ type sketchCodec struct {
 	metric Metric
 	length int
 	size   int // bytes before the trailer
+	// slackSteps is more than any slack under cosine, in steps, of which there are at least 127 to a length.
+	slackSteps float64
 }
 
 // Under cosine, a sketch stands for a vector of length 1, and the real one counts as scaled to that too.
@@ -28,7 +30,11 @@ type sketchTrailer struct {
 }
 
 func newSketchCodec(c Config) *sketchCodec {
-	return &sketchCodec{metric: c.Metric, length: c.Length(), size: roundUp(c.Length(), blockBytes)}
+	lost := math.Sqrt(float64(c.Length())) / 2 // half a step in each dimension
+	return &sketchCodec{
+		metric: c.Metric, length: c.Length(), size: roundUp(c.Length(), blockBytes),
+		slackSteps: lost * 1.001 / (1 - float64(lost/(2*math.MaxInt8))),
+	}
 }
 
 func (s *sketchCodec) words() int { return s.size/8 + 2 }

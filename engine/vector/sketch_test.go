@@ -22,6 +22,11 @@ func awkward(r *rand.Rand, base []float32) []float32 {
 		for i := range v { // bytes hold these exactly
 			v[i] = float32(127 * (r.IntN(3) - 1))
 		}
+	case 5:
+		for i := range v { // bytes lose the most of these, all in one direction
+			v[i] = 0.499
+		}
+		v[r.IntN(3)] = 127
 	case 4:
 		scale(v, []float32{0, 1e-44, 1e-20, 1e-16, 1e13, 1e20, 1e29, 1e36}[r.IntN(8)])
 	}
@@ -51,10 +56,10 @@ func TestSketchesBoundDistancesAndChangeNoAnswer(t *testing.T) {
 			for _, c := range w.measure(exact) {
 				row := s.codes.rows.at(c.slot())
 				y, sum := sketchTrailerAt(row, sketches.size), plainByteDot(address(rough.row), row, sketches.size)
-				if v := sketches.newSieve(x, c); v.drops(y, sum) {
+				if sketches.aim(&w.sieve, x, c); w.sieve.drops(y, sum) || w.sieve.dropsAtOnce(y, sum) {
 					t.Fatalf("%+v: slot %d is dropped as past its own distance, %v", s.config, c.slot(), c.distance())
 				}
-				if most := sketches.ceiling(x, y, suspect{c.slot(), sum}); most < c {
+				if most := sketches.ceiling(x, y, sum, c.slot()); most < c {
 					t.Fatalf("%+v: slot %d is at %v, past its ceiling of %v", s.config, c.slot(), c.distance(), most.distance())
 				}
 			}
@@ -67,8 +72,8 @@ func TestSketchesSiftOutNearlyAll(t *testing.T) {
 		c, w := newClusters(sketchFrom), new(scratch)
 		s := c.fill(New(Config{Dimensions: sketchFrom, Metric: metric, Exhaustive: true}), 2000)
 		exact, rough := w.encode(s.originals, c.draw())
-		if w.scan(exact, rough, 10, s.live); len(w.batch) < 10 || len(w.batch) > 50 {
-			t.Errorf("metric %d: %d vectors were measured for the nearest 10", metric, len(w.batch))
+		if w.scan(exact, rough, 10, s.live); len(w.batch) > 30 {
+			t.Errorf("metric %d: %d vectors were measured besides the likeliest 10", metric, len(w.batch))
 		}
 	}
 }
