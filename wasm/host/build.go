@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/cuspsearch/cusp/wasm/internal/shrink"
 )
@@ -17,12 +19,26 @@ var coldPackages = []string{
 	"encoding/json/v2", "fmt", "log", "net/netip", "os", "reflect", "regexp/...",
 	"github.com/blevesearch/...",
 	engineFolder + "advisor/...", engineFolder + "analysis/javaregex", engineFolder + "analysis/phonetic", engineFolder + "api",
-	engineFolder + "cost/...", engineFolder + "dataset", engineFolder + "odata", engineFolder + "scenario", engineFolder + "schema",
+	engineFolder + "cost/calibrate", engineFolder + "cost/estimate", engineFolder + "dataset", engineFolder + "odata", engineFolder + "scenario", engineFolder + "schema",
 	engineFolder + "indexer", engineFolder + "indexer/crack", engineFolder + "indexer/plan",
 	engineFolder + "indexer/skill", engineFolder + "indexer/tree",
-	engineFolder + "alert", engineFolder + "egress", engineFolder + "monitor", engineFolder + "tier",
+	engineFolder + "alert", engineFolder + "egress", engineFolder + "tier",
 	engineFolder + "store", engineFolder + "synonym",
 	engineFolder + "knowledge", engineFolder + "semantic/...", engineFolder + "model",
+}
+
+// hotPrefixes begin the names of the functions that queries and indexing spend their time in.
+var hotPrefixes = []string{
+	"runtime.malloc", "runtime.(*mspan)", "runtime.(*mcache)", "runtime.growslice", "runtime.makeslice", "runtime.newobject", "runtime.map",
+	"runtime.concat", "runtime.slicebytetostring", "runtime.scan", "internal/runtime/maps.(*Map)", "internal/stringslite.",
+	"internal/strconv.", "strings.", "bytes.", "slices.", "sync.", "unicode/utf8.", "main.", "github.com/cuspsearch/cusp/wasm/abi.",
+	engineFolder + "analysis.", engineFolder + "automaton.", engineFolder + "document.", engineFolder + "facet.", engineFolder + "flat.",
+	engineFolder + "index.", engineFolder + "param.", engineFolder + "query.", engineFolder + "rest.", engineFolder + "search.",
+	engineFolder + "vector.",
+}
+
+func isHot(function string) bool {
+	return slices.ContainsFunc(hotPrefixes, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
 }
 
 // collectorPackages hold all the code that can run while the collector marks: the runtime, and what its timers call.
@@ -38,7 +54,7 @@ func compilerFlags() []string {
 	for _, pattern := range collectorPackages {
 		flags = append(flags, "-gcflags="+pattern+"=")
 	}
-	return append(flags, "-gcflags=time=-l", "-gcflags=internal/bisect=-l", "-gcflags=internal/poll=-l")
+	return append(flags, "-gcflags=internal/bisect=-l", "-gcflags=internal/poll=-l")
 }
 
 // Build compiles cusp.wasm with the go command, from the version of Cusp that the current
@@ -69,5 +85,5 @@ func build(ctx context.Context, pkg string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return shrink.Module(wasm)
+	return shrink.Module(wasm, isHot)
 }

@@ -27,7 +27,7 @@ const (
 	pushedAddress = 6 // its place in pushAddress
 
 	// entry starts each function. A counter has 16 bits, and an address has more.
-	entry = "\x20\x00\x41\x10\x76\x04\x40" + // if counter>>16 != 0 {
+	entry = "\x20\x00\x41\x10\x76\x07\x04\x40" + // if counter>>16 != 0 {
 		"\x20\x01\x41\x08\x6b\x22\x01\x20\x00\xad\x37\x03\x00" + // SP -= 8; *SP = counter
 		"\x41\x00\x21\x00\x0b" // counter = 0 }
 )
@@ -82,6 +82,8 @@ func (p *Program) convert(out, body []byte, code []instruction) ([]byte, int) {
 		return append(out, opLocalSet, stackPointer), len(code) - len(rest)
 	case matches(code, storeStack) && code[1].operand == stackGlobal:
 		return append(out, opLocalSet, stackPointer), len(storeStack)
+	case matches(code, "\x4d\x04"+pushAddress): // the check for room on the stack
+		return append(out, in.op, markRare), 1
 	case in.op == opUnreachable && len(code) == 2:
 		return append(out, opUnreachable, opEnd), 2
 	case in.op == opReturn || len(code) == 1:
@@ -102,13 +104,13 @@ func afterCall(out []byte, rest []instruction) ([]byte, []instruction) {
 	}
 	out = append(out, opLocalTee, stackPointer, opI32Const, 1, opI32And)
 	if matches(rest, unwindIf) && rest[1].operand == 1 {
-		return append(out, opIf, noResult, opLocalGet, stackPointer, opReturn, opEnd), rest[len(unwindIf):]
+		return append(out, markRare, opIf, noResult, opLocalGet, stackPointer, opReturn, opEnd), rest[len(unwindIf):]
 	}
 	return out, rest
 }
 
 func (p *Program) appendTableCall(dst []byte) []byte {
-	return append(appendOp(dst, opCallTable, p.TypeOf(ordinaryType)), 0)
+	return append(appendOp(dst, opCallTable, p.typeOf(ordinaryType)), 0)
 }
 
 // bridge converts a function outside the convention, such as an export: it calls ordinary ones through a helper.

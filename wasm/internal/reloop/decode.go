@@ -21,11 +21,17 @@ const (
 	opGlobalGet   = 0x23
 	opGlobalSet   = 0x24
 	opI32Const    = 0x41
+	opI64Const    = 0x42
+	opWrap        = 0xa7
 	opI32Eqz      = 0x45
 	opI32Add      = 0x6a
 	opI32Sub      = 0x6b
 	opI32And      = 0x71
 	opI32Or       = 0x72
+
+	// These are no opcodes of Go's. Until Finish, one may stand before a branch to say how often it is taken.
+	markRare  = 0x06
+	markUsual = 0x07
 
 	noResult = 0x40 // the type of a block
 	counter  = 0    // the local that holds the resume counter, which Go calls PC_B
@@ -85,7 +91,7 @@ func (d *decoder) instruction() instruction {
 	in := instruction{op: d.body[d.at], start: d.at}
 	d.at++
 	switch op := in.op; {
-	case op <= 0x01, op == 0x05, op == opEnd, op == opReturn, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4:
+	case op <= 0x01, op == 0x05, op == markRare, op == markUsual, op == opEnd, op == opReturn, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4:
 	case op >= opBlock && op <= opIf, op == opBr, op == opBrIf, op == opCall, op >= 0x20 && op <= 0x24, op >= 0x3f && op <= 0x42:
 		in.operand = d.number()
 	case op == opBrTable:

@@ -17,6 +17,7 @@ const (
 	enter  labelKind = iota // the start of a segment, or the ordinary way into a loop
 	resume                  // the way into a loop that keeps the counter
 	repeat                  // the top of a loop
+
 )
 
 type emitter struct {
@@ -151,7 +152,7 @@ func (e *emitter) dispatch(l *loop) {
 		}
 		low, high = min(low, i), i
 	}
-	e.out = append(e.out, opLocalGet, counter, opI32Eqz, opBrIf)
+	e.out = append(e.out, opLocalGet, counter, opI32Eqz, markUsual, opBrIf)
 	e.appendDistance(usual, 0)
 	e.out = append(e.out, opLocalGet, counter)
 	if low > 0 {
@@ -177,7 +178,7 @@ func (l *loop) itemOf(s *segment) item {
 }
 
 func (e *emitter) segment(s *segment) {
-	for _, p := range s.pieces {
+	for i, p := range s.pieces {
 		if e.out = append(e.out, p.code...); p.branch == 0 {
 			continue
 		}
@@ -191,9 +192,26 @@ func (e *emitter) segment(s *segment) {
 		} else if target.kind == repeat && target.item.loop.resumes {
 			e.setCounter(0)
 		}
+		if p.branch == opBrIf && e.segments[p.target].panics {
+			e.out = append(e.out, markRare)
+		} else if next := e.after(s, i); p.branch == opBrIf && next != nil && next.panics {
+			e.out = append(e.out, markUsual)
+		}
 		e.out = append(e.out, p.branch)
 		e.appendDistance(target, p.depth)
 	}
+}
+
+// after returns the segment that follows a piece with no code between, if one does.
+func (e *emitter) after(s *segment, piece int) *segment {
+	for _, p := range s.pieces[piece+1:] {
+		if len(p.code) > 0 || p.branch == opBrIf {
+			return nil
+		} else if p.branch == opBr {
+			return e.segments[p.target]
+		}
+	}
+	return e.next[s]
 }
 
 func labelFor(from, to *segment) label {

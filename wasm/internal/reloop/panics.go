@@ -68,7 +68,7 @@ func (p *parser) sharedPanic(here int) int {
 	callee := p.code[here+plainCallee].operand
 	if !slices.Contains(p.callees, callee) {
 		p.callees = append(p.callees, callee)
-		p.panics = append(p.panics, &segment{pieces: []piece{p.lastCall(here)}})
+		p.panics = append(p.panics, &segment{pieces: []piece{p.lastCall(here)}, panics: true})
 	}
 	return p.count + slices.Index(p.callees, callee)
 }

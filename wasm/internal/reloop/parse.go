@@ -90,7 +90,7 @@ func (p *parser) segment() bool {
 			p.at = here + len(guardedCall)
 			cut(here, piece{branch: opBrIf, target: p.sharedPanic(here + 1)})
 		case depth == 0 && p.endingAt(here) != returns:
-			p.at, s.falls = here+len(plainCall), false
+			p.at, s.falls, s.panics = here+len(plainCall), false, true
 			if p.endingAt(here) == outOfBounds {
 				cut(here, piece{branch: opBr, target: p.sharedPanic(here)})
 			} else {

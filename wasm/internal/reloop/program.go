@@ -3,6 +3,7 @@ package reloop
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 )
 
 // Function is an entry of the code section.
@@ -10,13 +11,14 @@ type Function struct {
 	Name string // as Go's runtime knows it
 	Type int
 	Body []byte
+	Hot  bool // its speed matters more than its size
 }
 
 // Program is the code of a module.
 type Program struct {
-	Imports   int // how many functions the host supplies; their numbers come first
-	Functions []Function
-	TypeOf    func(signature string) int // gives a type's number, adding it to the module if need be
+	Imports    int // how many functions the host supplies; their numbers come first
+	Functions  []Function
+	Signatures []string // the entries of the type section
 
 	linked   int          // how many of Functions are the linker's; helpers follow
 	ordinary map[int]bool // by function: it follows Go's calling convention
@@ -42,13 +44,21 @@ func (p *Program) Rewrite() error {
 		}
 		if p.ordinary[p.Imports+i] {
 			body = p.passStackPointer(body, code)
-			p.Functions[i].Type = p.TypeOf(ordinaryType)
+			p.Functions[i].Type = p.typeOf(ordinaryType)
 		} else {
 			body = p.bridge(body, code)
 		}
-		p.Functions[i].Body = body
+		p.Functions[i].Body = tidy(body)
 	}
 	return nil
+}
+
+// typeOf returns the number of a signature, which is added if need be.
+func (p *Program) typeOf(signature string) int {
+	if !slices.Contains(p.Signatures, signature) {
+		p.Signatures = append(p.Signatures, signature)
+	}
+	return slices.Index(p.Signatures, signature)
 }
 
 // appendHelperCall appends a call of the helper of that name, which is added on its first use.
@@ -57,7 +67,7 @@ func (p *Program) appendHelperCall(dst []byte, name, signature string, body func
 	if !ok {
 		number = p.Imports + len(p.Functions)
 		p.helpers[name] = number
-		p.Functions = append(p.Functions, Function{Name: name, Type: p.TypeOf(signature), Body: body()})
+		p.Functions = append(p.Functions, Function{Name: name, Type: p.typeOf(signature), Body: body()})
 	}
 	return appendOp(dst, opCall, number)
 }
@@ -66,14 +76,34 @@ func appendOp(dst []byte, op byte, operand int) []byte {
 	return binary.AppendUvarint(append(dst, op), uint64(operand))
 }
 
-// Renumber returns a body that calls numbers[n] wherever this one calls n.
-func Renumber(body []byte, numbers []int) []byte {
+// Finish returns the body with a call of numbers[n] in place of each call of n, and its entry in the section of
+// branch hints: a count, and for each hint the offset of a branch, a length of 1, and whether it is usually taken.
+func (f Function) Finish(numbers []int) (out, hints []byte) {
+	body := f.Body
 	code, _ := decode(body)
-	out, from := make([]byte, 0, len(body)), 0
+	out = make([]byte, 0, len(body))
+	from, count := 0, 0
 	for _, in := range code {
-		if in.op == opCall {
+		switch in.op {
+		case opCall:
 			out, from = appendOp(append(out, body[from:in.start]...), opCall, numbers[in.operand]), in.end
+		case markRare, markUsual:
+			out, from = append(out, body[from:in.start]...), in.end
+			if f.Hot {
+				hints, count = append(binary.AppendUvarint(hints, uint64(len(out))), 1, in.op-markRare), count+1
+			}
 		}
 	}
-	return append(out, body[from:]...)
+	return append(out, body[from:]...), append(binary.AppendUvarint(nil, uint64(count)), hints...)
+}
+
+// FirstAddress returns the first 64-bit constant in a body, and the instruction that gives it.
+func FirstAddress(body []byte) (address int, text []byte, ok bool) {
+	code, _ := decode(body)
+	for _, in := range code {
+		if in.op == opI64Const {
+			return in.operand, body[in.start:in.end], true
+		}
+	}
+	return 0, nil, false
 }

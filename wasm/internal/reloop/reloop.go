@@ -32,6 +32,7 @@ type segment struct {
 	pieces []piece
 	calls  bool // it ends with a call, after which a goroutine may resume
 	bare   bool // it is nothing but such a call, of no arguments
+	panics bool // it ends with a call that never returns
 	falls  bool // it may run on into the next segment
 
 	resumes      bool // a goroutine may resume here, or a branch may enter the side of a loop here

@@ -59,7 +59,7 @@ func TestRewrittenFunctionsTakeTheSamePath(t *testing.T) {
 	const functions = 1000
 	for range functions {
 		before, resumes := randomFunction(r)
-		after := straighten(before, nil)
+		after, _ := Function{Body: tidy(straighten(before, nil))}.Finish(nil)
 		if !bytes.Equal(before, after) {
 			rewritten++
 		}

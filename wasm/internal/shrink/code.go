@@ -3,43 +3,40 @@ package shrink
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/cuspsearch/cusp/wasm/internal/reloop"
 )
 
-// rewriteCode has package reloop rewrite the functions, and then sorts them.
-func (m *module) rewriteCode(memory []byte) error {
-	signatures, imports := m.signatures(), reader{data: m.content(importSection)}
-	p := reloop.Program{Imports: imports.number(), TypeOf: func(signature string) int {
-		if !slices.Contains(signatures, signature) {
-			signatures = append(signatures, signature)
-		}
-		return slices.Index(signatures, signature)
-	}}
+// program returns the module's code.
+func (m *module) program(t *tables, isHot func(name string) bool) (*reloop.Program, error) {
+	imports := reader{data: m.content(importSection)}
+	p := &reloop.Program{Imports: imports.number(), Signatures: m.signatures()}
 	types, code := reader{data: m.content(functionSection)}, reader{data: m.content(codeSection)}
 	count := code.number()
 	if types.number() != count || count > len(code.data) {
-		return errFormat
+		return nil, errFormat
 	}
-	names, err := functionNames(memory, count)
+	names, err := t.functionNames(count)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, name := range names {
-		p.Functions = append(p.Functions, reloop.Function{Name: name, Type: types.number(), Body: code.take(code.number())})
+		p.Functions = append(p.Functions, reloop.Function{Name: name, Type: types.number(), Body: code.take(code.number()), Hot: isHot(name)})
 	}
 	if imports.failed || types.failed || code.failed {
-		return errFormat
+		return nil, errFormat
 	}
+	return p, nil
+}
+
+// rewriteCode has package reloop rewrite the functions, and then sorts them.
+func (m *module) rewriteCode(p *reloop.Program) error {
 	if err := p.Rewrite(); err != nil {
 		return err
 	}
-	section := appendNumber(nil, len(signatures))
-	for _, signature := range signatures {
-		section = append(section, signature...)
-	}
-	m.replace(typeSection, section)
-	return m.writeFunctions(&p, likeWithLike(p.Functions))
+	m.replace(typeSection, append(appendNumber(nil, len(p.Signatures)), strings.Join(p.Signatures, "")...))
+	return m.writeFunctions(p, likeWithLike(p.Functions))
 }
 
 // signatures returns the entries of the type section.
@@ -66,14 +63,17 @@ func (m *module) writeFunctions(p *reloop.Program, order []int) error {
 		numbers[p.Imports+i] = p.Imports + place
 	}
 	types, code, names := appendNumber(nil, len(order)), appendNumber(nil, len(order)), appendNumber(nil, len(order))
+	hints := appendNumber(appendSized(nil, []byte("metadata.code.branch_hint")), len(order))
 	for place, i := range order {
 		f := p.Functions[i]
 		types = appendNumber(types, f.Type)
-		code = appendSized(code, reloop.Renumber(f.Body, numbers))
+		body, hint := f.Finish(numbers)
+		code, hints = appendSized(code, body), append(appendNumber(hints, p.Imports+place), hint...)
 		names = appendSized(appendNumber(names, p.Imports+place), []byte(f.Name))
 	}
 	m.replace(functionSection, types)
 	m.replace(codeSection, code)
+	m.sections = slices.Insert(m.sections, slices.IndexFunc(m.sections, func(s section) bool { return s.id == codeSection }), section{customSection, hints})
 	for i, s := range m.sections {
 		if s.id == customSection && bytes.HasPrefix(s.content, []byte(functionNamesHead)) { // in a build for profiling
 			m.sections[i].content = appendSized([]byte(functionNamesHead), names)

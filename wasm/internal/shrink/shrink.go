@@ -4,6 +4,7 @@ package shrink
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -16,6 +17,7 @@ const (
 	typeSection     = 1
 	importSection   = 2
 	functionSection = 3
+	memorySection   = 5
 	exportSection   = 7
 	elementSection  = 9
 	codeSection     = 10
@@ -33,8 +35,8 @@ const (
 var errFormat = errors.New("shrink: the module is not laid out as Go's linker does it")
 
 // Module returns wasm with its code rewritten and sorted, with its data in few segments, and without the
-// tables that only tracebacks need.
-func Module(wasm []byte) ([]byte, error) {
+// tables that only tracebacks need. The functions that isHot names get hints for the host's optimizer, which take room.
+func Module(wasm []byte, isHot func(function string) bool) ([]byte, error) {
 	m, err := parseModule(wasm)
 	if err != nil {
 		return nil, err
@@ -43,10 +45,22 @@ func Module(wasm []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := m.rewriteCode(memory); err != nil {
+	t, err := findTables(memory)
+	if err != nil {
 		return nil, err
 	}
-	if err := dropTracebackTables(memory); err != nil {
+	program, err := m.program(t, isHot)
+	if err != nil {
+		return nil, err
+	}
+	buckets, err := widenBuckets(program.Functions, t)
+	if err != nil {
+		return nil, err
+	}
+	if memory, err = freeHoles(program.Functions, memory, t.dropTraceback(), buckets); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(m.trimMemory(), m.rewriteCode(program)); err != nil {
 		return nil, err
 	}
 	m.replace(dataSection, segmentsOf(memory))

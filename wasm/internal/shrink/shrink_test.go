@@ -30,7 +30,7 @@ func TestOtherModulesAreRefused(t *testing.T) {
 		"a passive segment": preamble + "\x0b\x04\x01\x01\x01x",
 		"not from Go":       preamble + "\x0b\x07\x01\x00\x41\x00\x0b\x01x",
 	} {
-		if _, err := Module([]byte(wasm)); err == nil {
+		if _, err := Module([]byte(wasm), nil); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}

@@ -70,17 +70,14 @@ func (p *pool) clearUnneeded() {
 	}
 }
 
-// dropTracebackTables zeroes what only a traceback prints: files, lines, inlined calls, arguments,
+// dropTraceback zeroes what only a traceback prints: files, lines, inlined calls, arguments,
 // and the names of functions, but for those that the runtime recognizes by name.
-func dropTracebackTables(memory []byte) error {
-	table, data, ok := findTables(memory)
-	if !ok {
-		return errFormat
-	}
+func (t *tables) dropTraceback() hole {
+	table := t.memory[t.start:]
 	names := table[word(table, headerNames):word(table, headerUnits)]
 	kept := []byte("\x00" + anonymous)
 	values := pool{table[word(table, headerValueTables):], 0, map[int]bool{}}
-	items := pool{data, ^uint32(0), map[int]bool{}}
+	items := pool{t.data, ^uint32(0), map[int]bool{}}
 	directory := table[word(table, headerDirectory):]
 	for i := range word(table, headerFunctions) {
 		record := directory[word(directory, 8*i+4):]
@@ -106,15 +103,12 @@ func dropTracebackTables(memory []byte) error {
 	items.clearUnneeded()
 	clear(table[word(table, headerNames):word(table, headerValueTables)])
 	copy(names, kept)
-	return nil
+	return hole{t.start + word(table, headerNames) + len(kept), t.start + word(table, headerValueTables)}
 }
 
 // functionNames returns the names in the function table, by place in the code section.
-func functionNames(memory []byte, count int) ([]string, error) {
-	table, _, ok := findTables(memory)
-	if !ok {
-		return nil, errFormat
-	}
+func (t *tables) functionNames(count int) ([]string, error) {
+	table := t.memory[t.start:]
 	all, directory := make([]string, count), table[word(table, headerDirectory):]
 	for i := range word(table, headerFunctions) {
 		place := word(directory, 8*i) - reloop.FirstSlot
@@ -131,22 +125,29 @@ func nameOf(table, record []byte) []byte {
 	return name
 }
 
-// findTables returns the memory from the function table on, and the data that its records refer to.
-func findTables(memory []byte) (table, data []byte, ok bool) {
+// tables locates what the runtime knows of the functions.
+type tables struct {
+	memory []byte
+	start  int    // of the function table
+	module []byte // the runtime's moduledata
+	data   []byte // that the table's records refer to
+}
+
+func findTables(memory []byte) (*tables, error) {
 	if bytes.Count(memory, []byte(tableMagic)) != 1 {
-		return nil, nil, false
+		return nil, errFormat
 	}
 	start := bytes.Index(memory, []byte(tableMagic))
-	table = memory[start:]
+	table := memory[start:]
 	// The runtime's moduledata starts with the addresses of the table and of its names.
 	pointers := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(start)), uint64(start+word(table, headerNames)))
 	module := bytes.Index(memory, pointers)
 	if module < 0 {
-		return nil, nil, false
+		return nil, errFormat
 	}
 	from, to := word(memory, module+moduleData), word(memory, module+moduleData+8)
 	if from < start+word(table, headerDirectory) || to < from || to > len(memory) {
-		return nil, nil, false
+		return nil, errFormat
 	}
-	return table, memory[from:to], true
+	return &tables{memory, start, memory[module:], memory[from:to]}, nil
 }
