@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bytes"
 	"runtime"
 	"runtime/metrics"
 	"unsafe"
@@ -33,18 +34,29 @@ func buffer(size uint32) unsafe.Pointer {
 	if !heap.canReceive(int64(size)) {
 		return nil
 	}
-	input = make([]byte, size)
+	if size <= quickSize {
+		input = quickInput[:size]
+	} else {
+		input = make([]byte, size)
+	}
 	return unsafe.Pointer(unsafe.SliceData(input))
 }
 
 //go:wasmexport cusp_step
 func step() unsafe.Pointer {
 	if input != nil {
-		frame, err := abi.Parse(input)
+		data := input
+		input = nil
+		if len(data) <= quickSize {
+			if quick.answer(data) {
+				return unsafe.Pointer(unsafe.SliceData(output))
+			}
+			data = bytes.Clone(data)
+		}
+		frame, err := abi.Parse(data)
 		if err != nil {
 			panic(err)
 		}
-		input = nil
 		receive(frame)
 	}
 	// Waiting on a channel would be a deadlock whenever every request waits for the host, or for a
@@ -55,14 +67,19 @@ func step() unsafe.Pointer {
 			return nil
 		}
 	}
-	if cap(output) > keptOutput {
-		output = nil
-	}
-	output = outbox[0].Append(output[:0])
+	output = outbox[0].Append(freeOutput())
 	copy(outbox, outbox[1:])
 	outbox[len(outbox)-1] = abi.Frame{}
 	outbox = outbox[:len(outbox)-1]
 	return unsafe.Pointer(unsafe.SliceData(output))
+}
+
+// freeOutput returns an empty buffer for the next frame.
+func freeOutput() []byte {
+	if cap(output) > keptOutput {
+		return nil
+	}
+	return output[:0]
 }
 
 func send(frame abi.Frame) { outbox = append(outbox, frame) }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"weak"
 
 	"github.com/cuspsearch/cusp/engine/fault"
@@ -23,26 +24,31 @@ const (
 	// addressSpace is what the heap may span, with a margin for what is allocated between two checks.
 	addressSpace = 4<<30 - 256<<20
 
-	// garbageAllowance keeps a small heap from being collected all the time.
-	garbageAllowance = 16 << 20
+	// Garbage up to these sizes keeps a small heap from being collected all the time. Memory is never given back,
+	// so the usual allowance is small. Cusp's own routes, such as the advisor's, make far more garbage than Azure's.
+	usualAllowance = 2 << 20
+	jobAllowance   = 16 << 20
 )
 
 var errQuota = errors.New("over the memory quota")
 
 var heap = memory{
-	quota:   abi.DefaultMemoryQuota,
-	live:    []metrics.Sample{{Name: "/gc/heap/live:bytes"}},
-	objects: []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}},
-	span:    []metrics.Sample{{Name: "/memory/classes/total:bytes"}},
+	quota:     abi.DefaultMemoryQuota,
+	live:      []metrics.Sample{{Name: "/gc/heap/live:bytes"}},
+	objects:   []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}},
+	allowance: usualAllowance,
+	scanned:   []metrics.Sample{{Name: "/gc/scan/total:bytes"}},
+	span:      []metrics.Sample{{Name: "/memory/classes/total:bytes"}},
 }
 
 // memory refuses work before memory runs out, and paces the collector.
 type memory struct {
-	quota               int64
-	live, objects, span []metrics.Sample
-	canary              weak.Pointer[[32]byte] // nil once a collection has run since pace
-	percent             int                    // the collector's GOGC
-	ceiling             int64                  // the heap stays below this until the next collection
+	quota                        int64
+	allowance                    int64
+	live, objects, scanned, span []metrics.Sample
+	canary                       weak.Pointer[[32]byte] // nil once a collection has run since pace
+	percent                      int                    // the collector's GOGC
+	ceiling                      int64                  // the heap stays below this until the next collection
 }
 
 func (m *memory) setQuota(bytes int64) error {
@@ -57,10 +63,11 @@ func (m *memory) setQuota(bytes int64) error {
 
 // canReceive reports whether a frame can be held, with its arrays widened to float64.
 func (m *memory) canReceive(size int64) bool {
-	return size <= garbageAllowance/16 || m.Fits(3*size, hardLimit)
+	return size <= 1<<20 || m.Fits(3*size, hardLimit)
 }
 
 func (m *memory) canRun(req rest.Request) bool {
+	m.allowFor(req)
 	return headroom.CanRun(service.Service, req, m, m.quota, hardLimit)
 }
 
@@ -80,7 +87,7 @@ func (m *memory) canGoOn(before, limit int64) bool {
 // Fits implements headroom.Heap. It measures only when the answer is in doubt, and collects
 // only when the garbage makes the difference.
 func (m *memory) Fits(growth, limit int64) bool {
-	if m.canary.Value() == nil || growth > garbageAllowance {
+	if m.canary.Value() == nil || growth > jobAllowance {
 		m.pace(growth)
 	}
 	if m.ceiling+growth <= limit || read(m.objects)+growth <= limit {
@@ -93,11 +100,27 @@ func (m *memory) Fits(growth, limit int64) bool {
 	return read(m.live)+growth <= limit
 }
 
-// pace lets garbage reach a quarter of a large heap: memory is never given back, and the indexes
-// hold few pointers, so collecting often costs little.
+// allowFor sets the allowance for a request that is about to start. One that joins others can only raise it.
+func (m *memory) allowFor(req rest.Request) {
+	allowance := int64(usualAllowance)
+	if strings.HasPrefix(req.Path, "/cusp/") {
+		allowance = jobAllowance
+	}
+	if allowance > m.allowance || allowance < m.allowance && len(tasks) <= 1 {
+		m.allowance = allowance
+		m.pace(0)
+	}
+}
+
+// pace lets garbage reach an eighth of a large heap: the indexes hold few pointers, so collecting often costs
+// little. It allows more where there are many pointers to follow, or where memory that we already hold lies idle.
 func (m *memory) pace(growth int64) {
-	live := max(read(m.live), 4<<20)
-	if percent := int(max(25, 100*garbageAllowance/(live+growth))); percent != m.percent {
+	const leastHeap = 4 << 20 // the runtime's own floor, which it scales by the percentage
+	live := read(m.live)
+	idle := min(jobAllowance, (read(m.span)-live)/3)
+	allowance := max(m.allowance, (live+growth)/8, read(m.scanned), idle)
+	live = max(live, leastHeap)
+	if percent := int(100 * allowance / (live + growth)); percent != m.percent {
 		m.percent = percent
 		debug.SetGCPercent(percent)
 	}

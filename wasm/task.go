@@ -35,6 +35,7 @@ type task struct {
 	cancel context.CancelCauseFunc
 
 	method     string
+	unwatched  bool
 	stage      string
 	resumed    time.Time
 	heapBefore int64 // at the request's first progress report
@@ -85,26 +86,25 @@ func (t *task) answer(ctx context.Context, frame abi.Frame) (response rest.Respo
 	case abi.Scenario:
 		return runScenario(ctx, frame.Body)
 	}
-	req := frame.Request()
-	if frame.Number&abi.AddVersion != 0 {
-		req.Path = withVersion(req.Path)
-	}
+	req := requestOf(&frame)
 	if !heap.canRun(req) {
 		return abi.OutOfMemory()
 	}
-	t.method, req.Progress = req.Method, t.report
+	t.method, t.unwatched, req.Progress = req.Method, frame.Number&abi.Unwatched != 0, t.report
 	return service.Do(ctx, req)
 }
 
-// report parks the request until the host resumes it: at each stage's first and last report, and
-// otherwise once per time slice.
+// report parks the request until the host resumes it: once per time slice and, if it is watched,
+// at each stage's first and last report.
 func (t *task) report(progress rest.Progress) {
-	if progress.Stage == t.stage && progress.Done != progress.Total && time.Since(t.resumed) < timeSlice {
+	if t.heapBefore == 0 {
+		t.heapBefore, t.resumed = read(heap.objects), time.Now()
+	}
+	due := time.Since(t.resumed) >= timeSlice
+	if !due && progress.Stage == t.stage && progress.Done != progress.Total {
 		return
 	}
-	if t.heapBefore == 0 {
-		t.heapBefore = read(heap.objects)
-	}
+	t.stage = progress.Stage
 	// A full service must still be able to export a snapshot.
 	limit := heap.quota
 	if t.method == "GET" {
@@ -113,10 +113,13 @@ func (t *task) report(progress rest.Progress) {
 	if !heap.canGoOn(t.heapBefore, limit) {
 		t.cancel(errQuota)
 	}
+	if t.unwatched && !due {
+		return
+	}
 	body, _ := json.Marshal(progress) // a string and two numbers always marshal
 	send(abi.Frame{Kind: abi.Progress, ID: t.id, Body: body})
 	<-t.resume
-	t.stage, t.resumed = progress.Stage, time.Now()
+	t.resumed = time.Now()
 }
 
 func start(ctx context.Context, body []byte) rest.Response {
@@ -128,8 +131,7 @@ func start(ctx context.Context, body []byte) rest.Response {
 		return rest.Failure(err)
 	}
 	options := engine.Options{
-		// UTC drops the monotonic reading, so that the host's wall clock alone decides durations.
-		Clock:   func() time.Time { return time.Now().UTC() },
+		Clock:   wallClock,
 		Shards:  settings.Shards,
 		Tier:    settings.Tier,
 		Profile: []byte(settings.Profile),
@@ -156,7 +158,28 @@ func start(ctx context.Context, body []byte) rest.Response {
 	if service, err = engine.New(ctx, options); err != nil {
 		return rest.Failure(err)
 	}
+	quick.enabled = options.Store == nil && options.Outbound == nil
 	return rest.Empty(204)
+}
+
+//go:wasmimport wasi_snapshot_preview1 clock_time_get
+//go:noescape
+func clockTimeGet(clock uint32, precision uint64, nanoseconds *int64) uint32
+
+// wallClock asks the host once. time.Now would also ask for the monotonic clock, but the wall clock alone decides durations.
+func wallClock() time.Time {
+	const realtime = 0
+	var nanoseconds int64
+	clockTimeGet(realtime, 0, &nanoseconds) // it fails only for an unknown clock
+	return time.Unix(0, nanoseconds).UTC()
+}
+
+func requestOf(frame *abi.Frame) rest.Request {
+	req := frame.Request()
+	if frame.Number&abi.AddVersion != 0 {
+		req.Path = withVersion(req.Path)
+	}
+	return req
 }
 
 func withVersion(path string) string {

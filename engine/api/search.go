@@ -44,9 +44,8 @@ func (s *Service) typeahead(c *rest.Call) (rest.Response, error) {
 	reader := ix.Read()
 	defer reader.Close()
 	c.Approximate("suggester") // Azure does not say how it ranks suggestions and completions
-	body := openObject(nil, c, indexMetadata(c)+"docs(*)")
-	body, err = req.AppendAnswer(body, reader, search.Env{Synonyms: s.Synonyms, Work: c.Work, Context: c.Context})
-	return rest.JSON(200, body), err
+	body, err := req.AppendAnswer(s.openHits(c), reader, search.Env{Synonyms: s.Synonyms, Work: c.Work, Context: c.Context})
+	return c.JSON(body), err
 }
 
 func (s *Service) search(c *rest.Call) (rest.Response, error) {
@@ -68,7 +67,7 @@ func (s *Service) search(c *rest.Call) (rest.Response, error) {
 	}
 	reader := ix.Read()
 	defer reader.Close()
-	result, err := search.Run(reader, req, search.Env{Now: s.Now(), Synonyms: s.Synonyms, Work: c.Work, Context: c.Context})
+	result, err := search.Run(reader, req, search.Env{Now: s.began(c), Synonyms: s.Synonyms, Work: c.Work, Context: c.Context})
 	if err != nil {
 		return rest.Response{}, err
 	}
@@ -78,8 +77,25 @@ func (s *Service) search(c *rest.Call) (rest.Response, error) {
 	if err != nil {
 		return rest.Response{}, err
 	}
-	body := openObject(make([]byte, 0, 512), c, indexMetadata(c)+"docs(*)")
-	return rest.JSON(200, result.AppendJSON(body, next)), nil
+	return c.JSON(result.AppendJSON(s.openHits(c), next)), nil
+}
+
+// opening is how an answer with hits begins, and all that this depends on.
+type opening struct {
+	index, host, scheme, accept string
+	text                        []byte
+}
+
+// openHits begins an answer with hits. It seldom differs from the last one.
+func (s *Service) openHits(c *rest.Call) []byte {
+	h := c.Request.Header
+	index, host, scheme, accept := c.Work.Index, h["host"], h["x-forwarded-proto"], h["accept"]
+	o := s.lastOpening.Load()
+	if o == nil || o.index != index || o.host != host || o.scheme != scheme || o.accept != accept {
+		o = &opening{index, host, scheme, accept, openObject(nil, c, indexMetadata(c)+"docs(*)")}
+		s.lastOpening.Store(o)
+	}
+	return append(c.Buffer(), o.text...)
 }
 
 func continuation(c *rest.Call, result *search.Result) (next search.Continuation, err error) {

@@ -84,6 +84,8 @@ type Service struct {
 	catalog    atomic.Pointer[Catalog]
 	committing sync.Mutex // held while the catalog is replaced; taken after any lock in names
 	names      locks
+
+	lastOpening atomic.Pointer[opening]
 }
 
 // New returns a service that holds whatever the store does.
@@ -129,6 +131,14 @@ func (s *Service) Handle(routes ...rest.Route) { s.router.Add(routes...) }
 // Now returns the time on the host's clock.
 func (s *Service) Now() time.Time { return s.options.Clock() }
 
+// began returns when a call began. It reads the clock only once, which is slow in a browser.
+func (s *Service) began(c *rest.Call) time.Time {
+	if c.Began.IsZero() {
+		c.Began = s.Now()
+	}
+	return c.Began
+}
+
 // Send calls another machine through the host. In cusp.wasm that works only while a request is in
 // flight. Other requests run meanwhile, so hold no lock that they need.
 func (s *Service) Send(ctx context.Context, req egress.Request) (rest.Response, error) {
@@ -149,12 +159,10 @@ func (s *Service) Do(ctx context.Context, req rest.Request) (response rest.Respo
 			response.Header[rest.ComputeUnitsHeader] = cost.Charge{}.Header()
 		}
 	}()
-	observe := s.options.Hooks.Observe
-	var began time.Time
+	c, observe := rest.NewCall(ctx, req), s.options.Hooks.Observe
 	if observe != nil {
-		began = s.Now()
+		s.began(c)
 	}
-	c := rest.NewCall(ctx, req)
 	response = c.Finish(s.run(c))
 
 	model := s.Model()
@@ -164,7 +172,7 @@ func (s *Service) Do(ctx context.Context, req rest.Request) (response rest.Respo
 		response.Header[rest.MeterHeader] = model.DetailHeader(c.Work)
 	}
 	if observe != nil {
-		event := Event{Time: began, Duration: s.Now().Sub(began), Request: req, Status: response.Status, Work: c.Work, Charge: charge}
+		event := Event{Time: c.Began, Duration: s.Now().Sub(c.Began), Request: req, Status: response.Status, Work: c.Work, Charge: charge}
 		if c.Route != nil {
 			event.Name, event.Version, event.Index = c.Route.Name, c.Version, s.indexOf(c, response.Status)
 		}

@@ -16,8 +16,9 @@ const (
 
 // settleVersion checks the call's api-version and leaves it in lower case, so that versions compare as strings.
 func settleVersion(c *rest.Call) error {
-	if c.Version == "" && strings.HasPrefix(c.Route.Pattern, "/cusp/") {
+	if c.Version == NewestVersion || c.Version == "" && strings.HasPrefix(c.Route.Pattern, "/cusp/") {
 		c.Version = NewestVersion
+		return nil
 	}
 	c.Version = strings.ToLower(c.Version)
 	date := strings.TrimSuffix(c.Version, "-preview")

@@ -44,9 +44,7 @@ func (m *Model) Active(f Footprint) Active {
 func (m *Model) gigabytes(bytes Range) Range { return bytes.per(m.Billing["bytesPerGB"]) }
 
 // window is how long an index stays active after a query or write.
-func (m *Model) window() time.Duration {
-	return time.Duration(m.Billing["activeMinutes"].Value * float64(time.Minute))
-}
+func (m *Model) window() time.Duration { return m.active }
 
 // BilledSteps returns the steps that a request adds to its minute. The high reading allows for
 // the requests that Azure charges twice over.

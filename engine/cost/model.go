@@ -92,6 +92,7 @@ type Model struct {
 	rates   [FeatureCount]Figure // Coefficients, laid out for Price
 	weights [PartCount]Figure    // Sizes, likewise
 	doubled Figure               // Billing's doubledShare, which every request reads
+	active  time.Duration        // and its activeMinutes
 }
 
 var (
@@ -124,6 +125,7 @@ func builtIn(files ...[]byte) *Model {
 
 func (m *Model) layOut() {
 	m.doubled = m.Billing["doubledShare"]
+	m.active = time.Duration(m.Billing["activeMinutes"].Value * float64(time.Minute))
 	for f := range FeatureCount {
 		m.rates[f] = m.Coefficients[f.String()]
 	}

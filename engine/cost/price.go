@@ -4,6 +4,7 @@ import (
 	"encoding/json/v2"
 	"math"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/cuspsearch/cusp/engine/meter"
 )
@@ -53,8 +54,22 @@ func wholeSteps(steps float64) float64 {
 // Header spells the billed charge as Azure does: CU-hours to nine decimals, with an exponent
 // below 0.0001, as in 5E-05 and 0.000366667.
 func (c Charge) Header() string {
-	var text [24]byte
-	return string(strconv.AppendFloat(text[:0], math.Round(c.Billed()*1e9/StepsPerCUHour)/1e9, 'G', -1, 64))
+	steps := c.Billed()
+	if steps >= 0 && steps < float64(len(commonHeaders)) {
+		known := &commonHeaders[int(steps)]
+		if known.Load() == nil {
+			known.Store(new(spellSteps(steps)))
+		}
+		return *known.Load()
+	}
+	return spellSteps(steps)
+}
+
+// commonHeaders holds the spellings of small charges, by their steps.
+var commonHeaders [256]atomic.Pointer[string]
+
+func spellSteps(steps float64) string {
+	return strconv.FormatFloat(math.Round(steps*1e9/StepsPerCUHour)/1e9, 'G', -1, 64)
 }
 
 // USDPerThousand returns the price of 1,000 requests of so many steps, before a minute's rounding.

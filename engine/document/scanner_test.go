@@ -79,9 +79,11 @@ func TestVectorNumbersRoundAsStrconvDoes(t *testing.T) {
 			strconv.FormatFloat(tie, 'f', 14+random.IntN(10), 64),
 			strconv.FormatFloat(math.Nextafter(tie, random.NormFloat64()), 'f', -1, 64))
 	}
-	got, err := ReadVector(jsontext.NewDecoder(strings.NewReader("["+strings.Join(numbers, ", ")+"]")), nil)
-	if err != nil {
-		t.Fatal(err)
+	var tokens Tokens
+	tokens.Start([]byte("[" + strings.Join(numbers, ", ") + "]"))
+	got, problem := tokens.Vector(nil)
+	if problem != "" || tokens.Broken() {
+		t.Fatal(problem)
 	}
 	for i, number := range numbers {
 		if want, _ := strconv.ParseFloat(number, 64); math.Float32bits(got[i]) != math.Float32bits(float32(want)) {

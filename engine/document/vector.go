@@ -1,8 +1,6 @@
 package document
 
 import (
-	"bytes"
-	"encoding/json/jsontext"
 	"math"
 	"strconv"
 
@@ -10,22 +8,6 @@ import (
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/engine/schema"
 )
-
-// ReadVector reads an array of numbers, or {"@cusp.array": n} for arrays[n]. Either way a number
-// is rounded to float64 and then to float32, so both give the same bits.
-// The caller must have bounded the nesting of what dec reads.
-func ReadVector(dec *jsontext.Decoder, arrays [][]float64) ([]float32, error) {
-	text, err := dec.ReadValue()
-	if err != nil {
-		return nil, err
-	}
-	s := scanner{text: text}
-	values, problem := s.vector(arrays, 1+bytes.Count(text, []byte{','}))
-	if problem != "" {
-		return nil, fault.Invalid("%s", problem)
-	}
-	return values, nil
-}
 
 func (p *parser) vectorField(f *schema.Field) {
 	start, want := p.at, f.Vector.Length()

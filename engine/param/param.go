@@ -25,23 +25,31 @@ type Setter func(name string, v *Value) (known bool)
 // ReadBody or ReadQuery returns it.
 type Value struct {
 	name   string
-	dec    *jsontext.Decoder // nil for a query string
+	body   []byte // nil for a query string
+	tokens document.Tokens
 	arrays [][]float64
 	texts  []string
 	err    error
+
+	checked bool // all of the body is known to be JSON
 }
 
 // ReadBody passes each member of a JSON object to set. An empty body has none.
 func ReadBody(body []byte, arrays [][]float64, set Setter) error {
-	if len(bytes.TrimSpace(body)) == 0 {
+	if isBlank(body) {
 		return nil
 	}
-	v := &Value{name: "body", dec: jsontext.NewDecoder(bytes.NewBuffer(body)), arrays: arrays}
+	v := &Value{name: "body", body: body, arrays: arrays}
+	v.tokens.Start(body)
 	v.Object(set)
-	if end := v.dec.InputOffset(); v.err == nil && len(bytes.TrimSpace(body[end:])) > 0 {
-		return fault.Invalid("The request is invalid. Details: there is more after the JSON object ends at byte %d.", end).At("body", int(end))
+	if end := v.tokens.Offset(); v.err == nil && !isBlank(body[end:]) {
+		return fault.Invalid("The request is invalid. Details: there is more after the JSON object ends at byte %d.", end).At("body", end)
 	}
 	return v.err
+}
+
+func isBlank(text []byte) bool {
+	return len(text) == 0 || text[0] != '{' && len(bytes.TrimSpace(text)) == 0
 }
 
 // ReadQuery passes each parameter of a query string to set. Names lists what set knows, because a
@@ -80,46 +88,56 @@ func (v *Value) Fail(err error) {
 
 func (v *Value) failType(want string) {
 	e := fault.Invalid("The request is invalid. Details: the value of '%s' must be %s.", v.name, want)
-	if v.dec != nil {
-		e = e.At("body", int(v.dec.InputOffset()))
+	if v.body != nil {
+		e = e.At("body", v.tokens.Offset())
 	}
 	v.Fail(e)
 }
 
-func (v *Value) token() jsontext.Token {
-	if v.err != nil {
-		return jsontext.Token{}
+// check has jsontext read the body, and fails in its words if that is not JSON or repeats a name.
+func (v *Value) check() {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(v.body))
+	for v.err == nil && !v.checked {
+		if _, err := dec.ReadToken(); err != nil {
+			v.Fail(rest.BadJSON(err))
+		}
+		v.checked = dec.StackDepth() == 0
 	}
-	token, err := v.dec.ReadToken()
-	if err != nil {
-		v.Fail(rest.BadJSON(err))
-	}
-	return token
 }
 
-// scalar returns a string, number or Boolean as text. Azure takes "50" for 50 and "true" for true.
-func (v *Value) scalar(want string, stringOnly bool) string {
-	if v.dec == nil {
+// ok reports whether there is no fault so far.
+func (v *Value) ok() bool {
+	if v.tokens.Broken() {
+		v.check()
+	}
+	return v.err == nil
+}
+
+// scalar returns a string, number or Boolean as text, which lasts until the next value is read.
+// Azure takes "50" for 50 and "true" for true.
+func (v *Value) scalar(want string, stringOnly bool) []byte {
+	if v.body == nil {
 		if len(v.texts) > 1 {
 			v.Fail(fault.Invalid("The query parameter '%s' was specified more than once.", v.name))
 		}
-		return v.texts[0]
+		return []byte(v.texts[0])
 	}
-	token := v.token()
-	if kind := token.Kind(); kind == '"' || !stringOnly && (kind == '0' || kind == 't' || kind == 'f') {
-		return token.String()
+	first := v.tokens.Peek()
+	text := v.tokens.Next()
+	if v.ok() && (first == '"' || !stringOnly && first != '{' && first != '[' && first != 'n') {
+		return text
 	}
 	v.failType(want)
-	return ""
+	return nil
 }
 
 // String reads text.
-func (v *Value) String() string { return v.scalar("a string", true) }
+func (v *Value) String() string { return string(v.scalar("a string", true)) }
 
 // Bool reads true or false.
 func (v *Value) Bool() bool {
 	const want = "true or false"
-	text := v.scalar(want, false)
+	text := string(v.scalar(want, false))
 	if !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false") {
 		v.failType(want)
 	}
@@ -129,7 +147,7 @@ func (v *Value) Bool() bool {
 // Float reads a finite number.
 func (v *Value) Float() float64 {
 	const want = "a number"
-	n, err := strconv.ParseFloat(v.scalar(want, false), 64)
+	n, err := strconv.ParseFloat(string(v.scalar(want, false)), 64)
 	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		v.failType(want)
 	}
@@ -139,7 +157,7 @@ func (v *Value) Float() float64 {
 // Int reads a whole number from low to high.
 func (v *Value) Int(low, high int) int {
 	const want = "a whole number of 32 bits"
-	n, err := strconv.ParseInt(v.scalar(want, false), 10, 32)
+	n, err := strconv.ParseInt(string(v.scalar(want, false)), 10, 32)
 	if err != nil {
 		v.failType(want)
 	} else if n < int64(low) || n > int64(high) {
@@ -156,9 +174,9 @@ func (v *Value) OutOfRange(low, high int) {
 
 // Choice reads one of the options, in any letter case, and returns it as the option is spelled.
 func (v *Value) Choice(options ...string) string {
-	text := v.String()
+	text := v.scalar("a string", true)
 	for _, option := range options {
-		if strings.EqualFold(option, text) {
+		if option == string(text) || strings.EqualFold(option, string(text)) {
 			return option
 		}
 	}
@@ -169,7 +187,7 @@ func (v *Value) Choice(options ...string) string {
 
 // Strings reads an array of strings, or a parameter that a query string repeats.
 func (v *Value) Strings() (list []string) {
-	if v.dec == nil {
+	if v.body == nil {
 		return v.texts
 	}
 	v.Array(func() { list = append(list, v.String()) })
@@ -181,43 +199,62 @@ func (v *Value) Vector() []float32 {
 	if v.err != nil {
 		return nil
 	}
-	numbers, err := document.ReadVector(v.dec, v.arrays)
-	if err != nil {
-		v.Fail(fault.Invalid("The request is invalid. Details: the value of '%s' is not a vector: %v", v.name, err).
-			At("body", int(v.dec.InputOffset())))
+	numbers, problem := v.tokens.Vector(v.arrays)
+	if v.ok() && problem != "" {
+		v.Fail(fault.Invalid("The request is invalid. Details: the value of '%s' is not a vector: %s", v.name, problem).
+			At("body", v.tokens.Offset()))
 	}
 	return numbers
 }
 
+// opens reports whether the next value starts with that bracket, and fails if not.
+func (v *Value) opens(bracket byte, want string) bool {
+	if v.body != nil && v.tokens.Peek() == bracket {
+		return v.err == nil
+	}
+	if v.body != nil {
+		v.tokens.Next()
+		v.ok()
+	}
+	v.failType(want)
+	return false
+}
+
 // Array calls item for each item of a JSON array, which it must read.
 func (v *Value) Array(item func()) {
-	if v.dec == nil || v.token().Kind() != '[' {
-		v.failType("a JSON array")
+	if !v.opens('[', "a JSON array") {
+		return
 	}
-	for v.err == nil && v.dec.PeekKind() != ']' {
+	for first := true; v.err == nil && v.tokens.More(first, ']'); first = false {
 		item()
 	}
-	v.token()
+	v.ok()
 }
+
+// fewNames is how many names of an object are compared with each other. Beyond that, check looks for repeats.
+const fewNames = 16
 
 // Object passes each member of a JSON object to set.
 func (v *Value) Object(set Setter) {
-	if v.dec == nil || v.token().Kind() != '{' {
-		v.failType("a JSON object")
+	if !v.opens('{', "a JSON object") {
+		return
 	}
-	for v.err == nil && v.dec.PeekKind() != '}' {
-		at := int(v.dec.InputOffset())
-		name := v.token()
-		if v.err != nil {
-			return
+	seen := make([]string, 0, fewNames)
+	for first, at := true, v.tokens.Offset()+1; v.err == nil && v.tokens.More(first, '}'); first, at = false, v.tokens.Offset() {
+		v.name = string(v.tokens.Name())
+		if len(seen) == fewNames || slices.Contains(seen, v.name) {
+			v.check()
+		} else {
+			seen = append(seen, v.name)
 		}
-		v.name = name.String()
-		if v.dec.PeekKind() == 'n' {
-			v.token()
-		} else if !set(v.name, v) {
+		switch {
+		case !v.ok():
+		case v.tokens.Peek() == 'n':
+			v.tokens.Next()
+		case !set(v.name, v):
 			v.Fail(fault.Invalid("The request is invalid. Details: The parameter '%s' in the request payload is not a valid parameter for this operation.",
 				v.name).At("body", at))
 		}
 	}
-	v.token()
+	v.ok()
 }

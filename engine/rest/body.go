@@ -36,7 +36,10 @@ func (c *Call) prepareBody() (err error) {
 	if c.Route.Raw {
 		return nil
 	}
-	req.Body = bytes.TrimPrefix(req.Body, []byte("\uFEFF"))
+	const byteOrderMark = "\uFEFF"
+	if n := len(byteOrderMark); len(req.Body) >= n && string(req.Body[:n]) == byteOrderMark {
+		req.Body = req.Body[n:]
+	}
 	if err := CheckDepth(req.Body); err != nil {
 		return err
 	}
@@ -50,6 +53,9 @@ func (c *Call) prepareBody() (err error) {
 // CheckDepth refuses JSON that is nested more than MaxDepth deep, which could overflow a browser's
 // stack. It checks nothing else, and takes a fraction of the time of parsing.
 func CheckDepth(text []byte) error {
+	if len(text) <= MaxDepth {
+		return nil
+	}
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {

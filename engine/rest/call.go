@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cuspsearch/cusp/engine/fault"
 	"github.com/cuspsearch/cusp/engine/meter"
@@ -18,6 +19,7 @@ type Call struct {
 	Request Request
 	Match               // the route, and Param for its path parameters
 	Version string      // the api-version
+	Began   time.Time   // zero if no one has needed the time
 	Work    *meter.Work // what the handler counts here is priced afterwards
 
 	query       []parameter
@@ -35,19 +37,44 @@ type parameter struct {
 
 // NewCall starts a call. Bind readies it for its handler.
 func NewCall(ctx context.Context, req Request) *Call {
-	c := &Call{Context: ctx, Request: req}
-	c.Work, c.query = &c.work, c.fewPairs[:0]
+	var c *Call
+	if req.Room == nil {
+		c = new(Call)
+	} else {
+		c = &req.Room.call
+		*c = Call{}
+	}
+	c.Context, c.Request, c.Work, c.query = ctx, req, &c.work, c.fewPairs[:0]
 	return c
 }
 
+// binding is what a query's path was found to mean.
+type binding struct {
+	path, version string
+	match         Match
+}
+
 // Bind finds the call's route, decodes its query string and checks its body against the limits.
-func (c *Call) Bind(router *Router) (err error) {
-	if c.Match, err = router.Match(c.Request.Method, c.Request.Path); err != nil {
+func (c *Call) Bind(router *Router) error {
+	req := &c.Request
+	recent := &router.recent[len(req.Path)%len(router.recent)]
+	if b := recent.Load(); b != nil && b.path == req.Path && req.Method == "POST" {
+		c.Match, c.Version, c.Work.Operation = b.match, b.version, b.match.Route.Operation
+		return c.prepareBody()
+	}
+	var err error
+	if c.Match, err = router.Match(req.Method, req.Path); err != nil {
 		return err
 	}
 	c.Work.Operation = c.Route.Operation
+	preset := c.Version != ""
 	if err := c.parseQuery(); err != nil {
 		return err
+	}
+	// An application posts all its queries to a few paths.
+	const longPath = 256
+	if c.Route.Query && req.Method == "POST" && len(c.query) == 0 && !preset && c.Version != "" && len(req.Path) < longPath {
+		recent.Store(&binding{req.Path, c.Version, c.Match})
 	}
 	return c.prepareBody()
 }
@@ -160,7 +187,9 @@ func (c *Call) Finish(response Response, err error) Response {
 	} else if response.Header == nil {
 		response.Header = Header{}
 	}
-	maps.Copy(response.Header, c.header)
+	if c.header != nil {
+		maps.Copy(response.Header, c.header)
+	}
 	if len(c.approximate) > 0 {
 		response.Header[ApproximateHeader] = strings.Join(c.approximate, ",")
 	}

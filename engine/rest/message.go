@@ -27,6 +27,9 @@ type Request struct {
 	// Progress, if set, is told how a long request is going. It may block, which is how a
 	// single-threaded host lets other requests and a cancellation in.
 	Progress func(Progress)
+
+	// Room, if set, spares a query most of its allocations. The response then lasts only until the Room's next request.
+	Room *Room
 }
 
 // Progress says how far a long request has come.

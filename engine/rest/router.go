@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cuspsearch/cusp/engine/fault"
 	"github.com/cuspsearch/cusp/engine/meter"
@@ -52,7 +53,8 @@ func (r *Route) BodyLimit() int {
 
 // Router finds the route of a request. Add every route before the first request.
 type Router struct {
-	root node
+	root   node
+	recent [16]atomic.Pointer[binding] // by the length of the path
 }
 
 type node struct {

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 
@@ -81,7 +80,10 @@ func (x *run) appendFields(dst []byte, doc uint32) []byte {
 
 // closeWith ends an object or array whose every member was followed by a comma.
 func closeWith(dst []byte, bracket byte) []byte {
-	return append(bytes.TrimSuffix(dst, []byte{','}), bracket)
+	if last := len(dst) - 1; last >= 0 && dst[last] == ',' {
+		dst = dst[:last]
+	}
+	return append(dst, bracket)
 }
 
 func appendScore(dst []byte, score float32) []byte {
@@ -92,8 +94,10 @@ func appendScore(dst []byte, score float32) []byte {
 func appendNumber(dst []byte, v float64, bits int) []byte {
 	start := len(dst)
 	dst = strconv.AppendFloat(dst, v, 'G', -1, bits)
-	if !bytes.ContainsAny(dst[start:], ".E") {
-		dst = append(dst, ".0"...)
+	for _, c := range dst[start:] {
+		if c == '.' || c == 'E' {
+			return dst
+		}
 	}
-	return dst
+	return append(dst, ".0"...)
 }

@@ -37,6 +37,20 @@ func TestValueCannotAddAHeader(t *testing.T) {
 	}
 }
 
+func TestResponseIsAppendedAsItsFrame(t *testing.T) {
+	for _, header := range []rest.Header{
+		{"content-type": rest.JSONType, rest.ComputeUnitsHeader: "5E-05"},
+		{"content-type": "text/plain", rest.ComputeUnitsHeader: "0"},
+		{"content-type": rest.JSONType, rest.ComputeUnitsHeader: "0", "etag": "1"},
+	} {
+		want := rest.Response{Status: 200, Header: header, Body: []byte("{}")}
+		frame, err := abi.Parse(abi.AppendResponse([]byte("x"), 7, want)[1:])
+		if err != nil || frame.Kind != abi.Response || frame.ID != 7 || !reflect.DeepEqual(frame.Response(), want) {
+			t.Errorf("got %+v, %v", frame, err)
+		}
+	}
+}
+
 func TestChangesCrossUnchanged(t *testing.T) {
 	want := []store.Change{{Bucket: "b", Key: "\x00\xff", Value: []byte("v")}, {Action: store.Drop, Bucket: "c", Value: []byte{}}}
 	got, err := abi.ParseChanges(abi.AppendChange(abi.AppendChange(nil, want[0]), want[1]))

@@ -15,6 +15,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"runtime"
+	"unsafe"
 
 	"github.com/cuspsearch/cusp/engine/model"
 )
@@ -40,8 +42,11 @@ const (
 	Pull                      // follows each Reply that is More; Number is More to go on, or Last to stop
 )
 
-// AddVersion is a flag of a Request: a path without an api-version gets the newest.
-const AddVersion = 1
+// The flags of a Request.
+const (
+	AddVersion = 1 // a path without an api-version gets the newest
+	Unwatched  = 2 // no one reads its progress or may cancel it, so it reports only to let others in
+)
 
 // The numbers of a Reply.
 const (
@@ -70,8 +75,8 @@ type Settings struct {
 const DefaultMemoryQuota = 1536 << 20
 
 // HeaderSize is the size of a frame's header: six little-endian uint32s, which are Kind, ID,
-// Number, and the lengths of Text, Body and Arrays. Text and Body follow. Then each array has
-// two uint32s, the width of a number (4 or 8) and their count, and that many IEEE 754 numbers.
+// Number, and the lengths of Text, Body and Arrays. Text and Body follow. Then each array starts at
+// the next multiple of 8 bytes, with two uint32s, the width of a number (4 or 8) and their count, and has that many IEEE 754 numbers.
 const HeaderSize = 24
 
 // Frame is one message.
@@ -93,18 +98,20 @@ var little = binary.LittleEndian
 func (f *Frame) Size() int {
 	size := HeaderSize + len(f.Text) + len(f.Body)
 	for _, array := range f.Arrays {
-		size += 8 + 8*len(array)
+		size += padding(size) + 8 + 8*len(array)
 	}
 	return size
 }
 
+func padding(size int) int { return -size & 7 }
+
 // Append appends the frame's bytes.
 func (f *Frame) Append(dst []byte) []byte {
-	for _, word := range [...]uint32{uint32(f.Kind), f.ID, f.Number, uint32(len(f.Text)), uint32(len(f.Body)), uint32(len(f.Arrays))} {
-		dst = little.AppendUint32(dst, word)
-	}
-	dst = append(append(dst, f.Text...), f.Body...)
+	start := len(dst)
+	dst = append(append(append(dst, make([]byte, HeaderSize)...), f.Text...), f.Body...)
+	f.putHeader(dst[start:], len(f.Text))
 	for _, array := range f.Arrays {
+		dst = append(dst, make([]byte, padding(len(dst)-start))...)
 		dst = little.AppendUint32(little.AppendUint32(dst, 8), uint32(len(array)))
 		for _, number := range array {
 			dst = little.AppendUint64(dst, math.Float64bits(number))
@@ -113,16 +120,34 @@ func (f *Frame) Append(dst []byte) []byte {
 	return dst
 }
 
-// Parse reads the frame at the start of data. Body borrows from data.
-func Parse(data []byte) (Frame, error) {
-	r := reader{data: data}
-	f := Frame{Kind: Kind(r.word()), ID: r.word(), Number: r.word()}
-	text, body, arrays := r.word(), r.word(), r.word()
-	f.Text, f.Body = string(r.take(uint64(text))), r.take(uint64(body))
-	for ; arrays > 0 && r.err == nil; arrays-- {
+func (f *Frame) putHeader(header []byte, text int) {
+	for i, word := range [...]uint32{uint32(f.Kind), f.ID, f.Number, uint32(text), uint32(len(f.Body)), uint32(len(f.Arrays))} {
+		little.PutUint32(header[4*i:], word)
+	}
+}
+
+// Parse reads the frame at the start of data. Body and Arrays may borrow from data.
+func Parse(data []byte) (f Frame, err error) {
+	err = f.Read(data)
+	return f, err
+}
+
+// Read is Parse into a frame that is no longer needed. It keeps the frame's Text if that is the same, and reuses Arrays.
+func (f *Frame) Read(data []byte) error {
+	if len(data) < HeaderSize {
+		return ErrMalformed
+	}
+	word := func(i int) uint32 { return little.Uint32(data[4*i:]) }
+	r := reader{data: data[HeaderSize:]}
+	if text := r.take(uint64(word(3))); string(text) != f.Text {
+		f.Text = string(text)
+	}
+	f.Kind, f.ID, f.Number, f.Body, f.Arrays = Kind(word(0)), word(1), word(2), r.take(uint64(word(4))), f.Arrays[:0]
+	for arrays := word(5); arrays > 0 && r.err == nil; arrays-- {
+		r.take(uint64(padding(len(data) - len(r.data))))
 		f.Arrays = append(f.Arrays, r.array())
 	}
-	return f, r.err
+	return r.err
 }
 
 // reader yields zeros after its first error.
@@ -155,6 +180,9 @@ func (r *reader) array() []float64 {
 		return nil
 	}
 	data := r.take(uint64(width) * uint64(count))
+	if first := unsafe.Pointer(unsafe.SliceData(data)); width == 8 && runtime.GOARCH == "wasm" && len(data) > 0 && uintptr(first)%8 == 0 {
+		return unsafe.Slice((*float64)(first), count) // WebAssembly is little-endian too
+	}
 	numbers := make([]float64, len(data)/int(width))
 	if width == 4 {
 		for i := range numbers {

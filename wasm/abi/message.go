@@ -27,6 +27,15 @@ func FromResponse(id uint32, response rest.Response) Frame {
 	return Frame{Kind: Response, ID: id, Number: uint32(response.Status), Text: string(text), Body: response.Body}
 }
 
+// AppendResponse appends the bytes of FromResponse's frame, and allocates nothing else.
+func AppendResponse(dst []byte, id uint32, response rest.Response) []byte {
+	start := len(dst)
+	dst = appendHeader(append(dst, make([]byte, HeaderSize)...), response.Header)
+	f := Frame{Kind: Response, ID: id, Number: uint32(response.Status), Body: response.Body}
+	f.putHeader(dst[start:], len(dst)-start-HeaderSize)
+	return append(dst, f.Body...)
+}
+
 // Response is the reverse of FromResponse.
 func (f *Frame) Response() rest.Response {
 	return rest.Response{Status: int(f.Number), Header: parseHeader(f.Text), Body: f.Body}
@@ -39,10 +48,20 @@ func OutOfMemory() rest.Response {
 
 // appendLine turns a line feed into a space, as HTTP does, so that no value can pass for another line.
 func appendLine(dst []byte, line string) []byte {
-	return append(append(dst, strings.ReplaceAll(line, "\n", " ")...), '\n')
+	dst = append(append(dst, line...), '\n')
+	for i := range len(line) {
+		if line[i] == '\n' {
+			dst[len(dst)-1-len(line)+i] = ' '
+		}
+	}
+	return dst
 }
 
 func appendHeader(dst []byte, header rest.Header) []byte {
+	// Nearly every response has just these two, whose names and spellings are known to be lines.
+	if cost, priced := header[rest.ComputeUnitsHeader]; priced && len(header) == 2 && header["content-type"] == rest.JSONType {
+		return appendLine(append(dst, "content-type\n"+rest.JSONType+"\n"+rest.ComputeUnitsHeader+"\n"...), cost)
+	}
 	for name, value := range header {
 		dst = appendLine(appendLine(dst, name), value)
 	}

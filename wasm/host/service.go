@@ -96,7 +96,11 @@ func (s *Service) Do(ctx context.Context, req rest.Request) rest.Response {
 	in, err := s.instance(ctx)
 	if err == nil {
 		var response rest.Response
-		if response, err = in.ask(ctx, abi.FromRequest(0, req), req.Progress); err == nil {
+		frame := abi.FromRequest(0, req)
+		if req.Progress == nil && ctx.Done() == nil {
+			frame.Number = abi.Unwatched
+		}
+		if response, err = in.ask(ctx, frame, req.Progress); err == nil {
 			return response
 		}
 	}

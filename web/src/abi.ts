@@ -15,6 +15,9 @@ export const Kind = {
 /** A flag of a request: a path without an api-version gets the newest. */
 export const addVersion = 1;
 
+/** Another: no one reads its progress or may cancel it. */
+export const unwatched = 2;
+
 export const headerSize = 24;
 
 export type NumberArray = Float32Array | Float64Array;
@@ -31,11 +34,16 @@ export interface Frame {
 }
 
 /** Returns a request's text: lines of the method, the path, and each header's name and value. */
-export function requestText(method: string, path: string, headers: Iterable<[string, string]>): string {
-  let text = line(method.toUpperCase()) + line(path);
-  for (const [name, value] of headers) text += line(name.toLowerCase()) + line(value);
+export function requestText(method: string, path: string, headers?: Iterable<[string, string]>): string {
+  if (method !== last.method || `${path}` !== last.path)
+    last = { method, path: `${path}`, text: line(method.toUpperCase()) + line(path) };
+  let { text } = last;
+  if (headers) for (const [name, value] of headers) text += line(name.toLowerCase()) + line(value);
   return text;
 }
+
+/** Most requests go where the last one did, and the same string need not be encoded again. */
+let last = { method: "", path: "", text: "\n\n" };
 
 function line(value: string): string {
   const text = `${value}`;

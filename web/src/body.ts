@@ -36,10 +36,8 @@ function lift(value: unknown, arrays: NumberArray[], depth: number, inCarrier: b
   const typed = ArrayBuffer.isView(value);
   if (typed || Array.isArray(value)) {
     const list = value as unknown[];
-    if (inCarrier && list.length >= longArray && allFinite(list)) {
-      const floats = value instanceof Float32Array || value instanceof Float64Array;
-      return { "@cusp.array": arrays.push(floats ? value : new Float64Array(list as number[])) - 1 };
-    }
+    const numbers = inCarrier && list.length >= longArray && finiteNumbers(list);
+    if (numbers) return { "@cusp.array": arrays.push(numbers) - 1 };
     let copy = typed ? Array.from(list) : undefined;
     for (let i = 0; i < list.length; i++) {
       const item = lift(list[i], arrays, depth + 1, inCarrier);
@@ -63,8 +61,30 @@ function lift(value: unknown, arrays: NumberArray[], depth: number, inCarrier: b
   return copy ?? value;
 }
 
-function allFinite(list: unknown[]): boolean {
-  for (let i = 0; i < list.length; i++) if (!Number.isFinite(list[i])) return false;
+/** Allocating a typed array takes longer than filling it, so short ones are cut from this. */
+let slab = new Float64Array(0);
+let slabUsed = 0;
+const slabLength = 8192;
+
+/** Returns a list as floats, unless it holds anything but finite numbers. */
+function finiteNumbers(list: unknown[]): NumberArray | undefined {
+  if (list instanceof Float32Array || list instanceof Float64Array) return allFinite(list) ? list : undefined;
+  if (typeof list[0] !== "number") return undefined;
+  const { length } = list;
+  if (slabUsed + length > slab.length) [slab, slabUsed] = [new Float64Array(Math.max(slabLength, length)), 0];
+  const numbers = slab.subarray(slabUsed, slabUsed + length);
+  slabUsed += length;
+  if (length > slabLength) slab = new Float64Array(0);
+  for (let i = 0; i < length; i++) {
+    const item = list[i];
+    if (typeof item !== "number" || item - item !== 0) return undefined;
+    numbers[i] = item;
+  }
+  return numbers;
+}
+
+function allFinite(numbers: NumberArray): boolean {
+  for (let i = 0; i < numbers.length; i++) if (!Number.isFinite(numbers[i])) return false;
   return true;
 }
 

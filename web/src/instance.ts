@@ -1,5 +1,5 @@
 import { ConsoleStdout, File, OpenFile, WASI, wasi } from "@bjorn3/browser_wasi_shim";
-import { type Frame, headerSize, Kind, parseHead } from "./abi.js";
+import { type Frame, headerSize, Kind, type NumberArray, parseHead } from "./abi.js";
 import { nextTask } from "./platform.js";
 
 /** What the engine tells its user: a response, some progress, or why it stopped. */
@@ -22,6 +22,8 @@ const encodeIfLong = (part: string | Uint8Array) =>
 
 const roomFor = (part: string | Uint8Array) => (typeof part === "string" ? 3 : 1) * part.length;
 
+const noArrays: NumberArray[] = [];
+
 const noRoom = JSON.stringify({
   error: { code: "MemoryQuotaExceeded", message: "The engine has too little memory left to receive this request." },
 });
@@ -32,8 +34,11 @@ export class Instance {
   #memory = new Uint8Array();
   #words = new DataView(this.#memory.buffer);
   #crash: string | undefined;
-  /** For each request in flight, whether it wants its body as bytes. */
-  readonly #requests = new Map<number, boolean>();
+  #inFlight = 0;
+  /** The requests in flight that want their bodies as bytes. */
+  readonly #raw = new Set<number>();
+  /** The last frame's text, and its bytes once it has come twice. */
+  #sent = { text: "", bytes: undefined as Uint8Array | undefined };
 
   private constructor(private readonly listener: (event: EngineEvent) => void) {}
 
@@ -55,21 +60,26 @@ export class Instance {
     return self;
   }
 
-  /** Gives the module a frame, and runs it until it can do no more. */
   send(frame: Frame): void {
-    const exports = this.#exports;
-    if (!exports) return;
     // The listener is called last, so that whatever it does cannot disturb the module.
+    for (const event of this.exchange(frame)) this.listener(event);
+  }
+
+  /** Gives the module a frame, runs it until it can do no more, and returns what it said. */
+  exchange(frame: Frame): EngineEvent[] {
+    const exports = this.#exports;
     const events: EngineEvent[] = [];
+    if (!exports) return events;
     try {
       if (!this.#write(exports, frame)) {
         if (frame.kind === Kind.reply) throw new Error("it has no memory left for the answer to an outbound call");
         const text = "content-type\napplication/json\n";
         events.push({ kind: Kind.response, id: frame.id, number: 507, text, body: noRoom });
       } else if (frame.kind < Kind.resume) {
-        this.#requests.set(frame.id, frame.raw ?? false);
+        this.#inFlight++;
+        if (frame.raw) this.#raw.add(frame.id);
       }
-      while (this.#requests.size > 0) {
+      while (this.#inFlight > 0) {
         const address = exports.cusp_step() >>> 0;
         if (address === 0) break;
         events.push(this.#read(exports, address));
@@ -78,7 +88,7 @@ export class Instance {
       this.close();
       events.push({ stopped: this.#crash ?? String(error) });
     }
-    for (const event of events) this.listener(event);
+    return events;
   }
 
   close(): void {
@@ -97,11 +107,11 @@ export class Instance {
   }
 
   #write(exports: Exports, frame: Frame): boolean {
-    const { arrays = [] } = frame;
-    const text = encodeIfLong(frame.text);
+    const { arrays = noArrays } = frame;
+    const text = this.#encodeIfRepeated(frame.text);
     const body = encodeIfLong(frame.body);
     let size = headerSize + roomFor(text) + roomFor(body);
-    for (const array of arrays) size += 8 + array.byteLength;
+    for (const array of arrays) size += 16 + array.byteLength;
     const start = size < 2 ** 31 ? exports.cusp_buffer(size) >>> 0 : 0;
     if (start === 0) return false;
     this.#refresh(exports);
@@ -117,11 +127,21 @@ export class Instance {
     words.setUint32(start + 20, arrays.length, true);
     let at = start + headerSize + textLength + bodyLength;
     for (const array of arrays) {
+      at += (start - at) & 7;
       words.setUint32(at, array.BYTES_PER_ELEMENT, true);
       words.setUint32(at + 4, array.length, true);
       at += 8 + this.#put(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), at + 8);
     }
     return true;
+  }
+
+  #encodeIfRepeated(text: string): string | Uint8Array {
+    if (text !== this.#sent.text) {
+      this.#sent = { text, bytes: undefined };
+      return encodeIfLong(text);
+    }
+    this.#sent.bytes ??= encoder.encode(text);
+    return this.#sent.bytes;
   }
 
   /** Copies text or bytes to an address, and returns how many bytes that took. */
@@ -151,18 +171,42 @@ export class Instance {
 
   #read(exports: Exports, address: number): Frame {
     this.#refresh(exports);
-    const word = (i: number) => this.#words.getUint32(address + 4 * i, true);
-    const [kind, id] = [word(0), word(1)];
-    const bodyStart = address + headerSize + word(3);
-    const text = decoder.decode(this.#memory.subarray(address + headerSize, bodyStart));
-    const bytes = this.#memory.subarray(bodyStart, bodyStart + word(4));
-    if (kind === Kind.call) return { kind, id, number: 0, text, body: bytes.slice() };
-    const asText = kind === Kind.progress || (!this.#requests.get(id) && parseHead(text).content !== "bytes");
-    if (kind === Kind.response) this.#requests.delete(id);
-    else nextTask(() => this.send({ kind: Kind.resume, id, number: 0, text: "", body: "" }));
-    return { kind, id, number: word(2), text, body: asText ? decoder.decode(bytes) : bytes.slice() };
+    const words = this.#words;
+    const kind = words.getUint32(address, true);
+    const id = words.getUint32(address + 4, true);
+    const bodyStart = address + headerSize + words.getUint32(address + 12, true);
+    const text = this.#readText(address + headerSize, bodyStart);
+    const bytes = this.#memory.subarray(bodyStart, bodyStart + words.getUint32(address + 16, true));
+    let asText = kind === Kind.progress;
+    if (kind === Kind.response) {
+      this.#inFlight--;
+      asText = !(this.#raw.size > 0 && this.#raw.delete(id)) && parseHead(text).content !== "bytes";
+    } else if (kind === Kind.progress) {
+      nextTask(() => this.send({ kind: Kind.resume, id, number: 0, text: "", body: "" }));
+    }
+    const number = words.getUint32(address + 8, true);
+    return { kind, id, number, text, body: asText ? decoder.decode(bytes) : bytes.slice() };
+  }
+
+  /** Most responses repeat a few heads, which differ in their last bytes, and are quicker to compare than to decode. */
+  #readText(start: number, end: number): string {
+    const words = this.#words;
+    const key = (words.getUint32(end - 4, true) ^ (31 * words.getUint32(end - 8, true))) & 0x3fffffff;
+    const known = texts.get(key);
+    if (known?.bytes.byteLength === end - start && end - start >= 4) {
+      let at = end - start - 4;
+      while (at > 0 && known.bytes.getUint32(at) === words.getUint32(start + at)) at -= 4;
+      if (at <= 0 && known.bytes.getUint32(0) === words.getUint32(start)) return known.text;
+    }
+    const bytes = this.#memory.slice(start, end);
+    const text = decoder.decode(bytes);
+    if (texts.size >= 100) texts.clear();
+    texts.set(key, { text, bytes: new DataView(bytes.buffer) });
+    return text;
   }
 }
+
+const texts = new Map<number, { text: string; bytes: DataView }>();
 
 /** Above 2 GB an address arrives as a negative number, which the shim would use as it is. */
 function unsigned(imports: WASI["wasiImport"]): WebAssembly.ModuleImports {

@@ -1,4 +1,4 @@
-import { addVersion, type Frame, Kind, parseHead, requestText } from "./abi.js";
+import { addVersion, type Frame, Kind, parseHead, requestText, unwatched } from "./abi.js";
 import { decodeBody, encodeBody } from "./body.js";
 import { type EngineEvent, Instance } from "./instance.js";
 import { type Models, modelServer, withModels } from "./models.js";
@@ -110,16 +110,12 @@ export class Service {
     options?: RequestOptions,
   ): Promise<Reply<T>> {
     const given = options?.headers;
-    const text = requestText(
-      method,
-      path,
-      !given ? [] : Symbol.iterator in given ? (given as Headers) : Object.entries(given),
-    );
+    const headers = given && (Symbol.iterator in given ? (given as Headers) : Object.entries(given));
+    const text = requestText(method, path, headers);
     const { body: content, arrays } = encodeBody(body instanceof Blob ? await body.arrayBuffer() : body);
-    const response = await this.#ask(
-      { kind: Kind.request, id: 0, number: addVersion, text, body: content, arrays },
-      options,
-    );
+    const number = options?.onProgress || options?.signal ? addVersion : addVersion | unwatched;
+    const answer = this.#ask({ kind: Kind.request, id: 0, number, text, body: content, arrays }, options);
+    const response = answer instanceof Promise ? await answer : answer;
     const head = parseHead(response.text);
     return {
       status: response.number,
@@ -163,17 +159,27 @@ export class Service {
     return output;
   }
 
-  #ask(frame: Frame, { signal, onProgress }: Pick<RequestOptions, "signal" | "onProgress"> = {}): Promise<Frame> {
-    signal?.throwIfAborted();
+  /** Returns the response itself if the engine is on this thread and gives it at once. */
+  #ask(frame: Frame, options?: Pick<RequestOptions, "signal" | "onProgress">): Frame | Promise<Frame> {
+    options?.signal?.throwIfAborted();
     if (this.#stopped) throw this.#stopped;
-    const id = (this.#lastID + 1) >>> 0;
-    frame.id = this.#lastID = id;
+    frame.id = this.#lastID = (this.#lastID + 1) >>> 0;
+    const events = this.#link?.exchange?.(frame);
+    const only = events?.length === 1 ? events[0] : undefined;
+    if (only && "kind" in only && only.kind === Kind.response && only.id === frame.id) return only;
+    return this.#waitFor(frame, events, options);
+  }
+
+  /** Sends the frame, unless the engine has already answered it with some events. */
+  #waitFor(frame: Frame, events?: EngineEvent[], { signal, onProgress }: RequestOptions = {}): Promise<Frame> {
+    const { id } = frame;
     const cancel = () => this.#link?.send({ kind: Kind.cancel, id, number: 0, text: "", body: "" });
     signal?.addEventListener("abort", cancel);
     const answer = new Promise<Frame>((resolve, reject) => {
       this.#pending.set(id, { resolve, reject, onProgress });
       this.#link?.setBusy?.(true);
-      this.#link?.send(frame);
+      if (!events) this.#link?.send(frame);
+      else for (const event of events) this.#receive(event);
     });
     if (!signal) return answer;
     return answer.finally(() => {

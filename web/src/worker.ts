@@ -8,6 +8,8 @@ const workerName = "cusp-engine";
 /** The way to an engine, on this thread or another. */
 export interface Link {
   send(frame: Frame): void;
+  /** On this thread: sends a frame, and returns the events that the listener would have got. */
+  exchange?(frame: Frame): EngineEvent[];
   close(): void;
   /** Says whether a request is in flight: an idle engine must not keep Node running. */
   setBusy?(busy: boolean): void;

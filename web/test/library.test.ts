@@ -180,6 +180,28 @@ for (const worker of [false, true]) {
   });
 }
 
+test("a query gets the same answer alone as beside a write to another index", async (t) => {
+  const s = await notes(t, { worker: false });
+  await s.request("POST", `${docs}/index`, batch(50));
+  await s.request("POST", "/indexes", { ...index, name: "other" });
+  const near = (numbers: ArrayLike<number>) => ({ kind: "vector", fields: "v", vector: numbers, k: 3 });
+  const bodies = Array.from({ length: 300 }, (_, i) => ({
+    // Texts of every length shift the arrays that follow them, and the longest is too long to be read in place.
+    search: `moss ${i % 2 ? "é" : ""}${" ".repeat(i === 7 ? 40_000 : i)}`,
+    top: i % 20,
+    vectorQueries: [near(new Float32Array(vector(i + 1))), near(vector(i + 2))].slice(i % 3),
+  }));
+  const ask = (body: object) => s.request("POST", `${docs}/search`, body);
+  const alone = [];
+  for (const body of bodies) alone.push(await ask(body));
+  assert.deepEqual(new Set(alone.map(({ status }) => status)), new Set([200]));
+
+  // Until this task ends, the write waits at its first report.
+  const writing = s.request("POST", "/indexes/other/docs/index", batch(100), { onProgress() {} });
+  assert.deepEqual(await Promise.all(bodies.map(ask)), alone);
+  assert.equal((await writing).status, 200);
+});
+
 test("after a trap every request says so, and a new service starts", async (t) => {
   const s = await notes(t, { worker: false });
   // An exception from the host unwinds the module exactly as a trap does.
