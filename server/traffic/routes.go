@@ -21,6 +21,9 @@ import (
 // Path is where the recorder's routes are.
 const Path = "/cusp/traffic"
 
+// Routes returns the recorder's own routes, so that a host can test its guards against each.
+func (r *Recorder) Routes() []*rest.Route { return r.routes.Routes() }
+
 func (r *Recorder) addRoutes() {
 	index := []string{"index"}
 	r.routes.Add(

@@ -14,9 +14,10 @@ import (
 
 	"github.com/cuspsearch/cusp/engine"
 	"github.com/cuspsearch/cusp/engine/rest"
+	"github.com/cuspsearch/cusp/server/traffic"
 )
 
-// everyroute CERTIFICATE [HEADER...] calls each of the engine's routes and /metrics over HTTPS,
+// everyroute CERTIFICATE [HEADER...] calls each route of the engine and the recorder, and /metrics, over HTTPS,
 // and prints those that answer with anything but 401 or 403.
 func everyRoute(ts *testscript.TestScript, _ bool, args []string) {
 	roots := x509.NewCertPool()
@@ -25,9 +26,12 @@ func everyRoute(ts *testscript.TestScript, _ bool, args []string) {
 	defer client.CloseIdleConnections()
 	service, err := engine.New(context.Background(), engine.Options{})
 	ts.Check(err)
+	recorder, err := traffic.Open(context.Background(), service, traffic.Options{})
+	ts.Check(err)
+	routes := slices.Concat(service.Routes(), recorder.Routes(), []*rest.Route{{Method: http.MethodGet, Pattern: "/metrics"}})
 
 	var open []string
-	for _, route := range append(service.Routes(), &rest.Route{Method: http.MethodGet, Pattern: "/metrics"}) {
+	for _, route := range routes {
 		for _, path := range spellings(route.Pattern) {
 			req, err := http.NewRequest(route.Method, strings.Replace(ts.Getenv("URL"), "http", "https", 1)+path+"?api-version=2026-04-01", nil)
 			ts.Check(err)
