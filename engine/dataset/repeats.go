@@ -20,7 +20,11 @@ const maxRemembered = 16 << 20
 // recall returns the request in a record, if one that differed only in its time was remembered.
 func (m *repeats) recall(json []byte) (r Request, ok bool) {
 	m.when = nil
-	_, after, _ := bytes.Cut(json, []byte(`"time"`))
+	// A search that began with the name's first quote would stop at every string.
+	before, after, more := bytes.Cut(json, []byte(`time"`))
+	for more && !bytes.HasSuffix(before, []byte{'"'}) {
+		before, after, more = bytes.Cut(after, []byte(`time"`))
+	}
 	_, after, _ = bytes.Cut(after, []byte{'"'})
 	when, after, found := bytes.Cut(after, []byte{'"'})
 	if !found {

@@ -65,6 +65,7 @@ type collector struct {
 	routes   map[target]cleaned
 	repeats  repeats
 	scratch  []byte
+	bytes    int // of the JSON records so far
 }
 
 func (f *file) workload() (_ *Workload, err error) {
@@ -96,6 +97,7 @@ func (c *collector) record(r record) error {
 	} else if c.header != nil {
 		return c.logRow(r.line, c.row(r))
 	}
+	c.bytes += len(r.json)
 	place := max(r.line, r.row) // an array on one line, as routes get it, is counted by position
 	if again, ok := c.repeats.recall(r.json); ok {
 		again.Line = place
@@ -214,8 +216,12 @@ func (c *collector) add(r Request, to target, body node) (err error) {
 }
 
 func (c *collector) keep(r Request) {
-	if len(c.requests) == cap(c.requests) { // append alone would copy a long log five times over
-		c.requests = slices.Grow(c.requests, len(c.requests))
+	if n := len(c.requests); n == cap(c.requests) { // append alone would copy a long log five times over
+		more := n
+		if c.bytes > 0 && c.Size > c.bytes { // the records so far foretell how many are left
+			more = int(min(float64(n)*float64(c.Size-c.bytes)/float64(c.bytes), 15*float64(n)))
+		}
+		c.requests = slices.Grow(c.requests, max(more, n/4))
 	}
 	c.requests = append(c.requests, r)
 }

@@ -201,7 +201,7 @@ func (in *Input) readWorkload(value jsontext.Value) error {
 	if value.Kind() == '"' {
 		file, _ = jsontext.AppendUnquote(nil, value) // it was read as valid JSON
 	}
-	workload, err := dataset.ReadWorkload(bytes.NewReader(file), dataset.Options{})
+	workload, err := dataset.ReadWorkload(bytes.NewReader(file), dataset.Options{Size: len(file)})
 	if err == nil {
 		in.Workload, in.Notes = workload.Requests, workload.Notes
 	}

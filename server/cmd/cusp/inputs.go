@@ -71,7 +71,7 @@ func (f inputFlags) read(ctx context.Context, service *engine.Service) (in estim
 		return in, err
 	}
 	err = readFile(f.Workload, func(file io.Reader) error {
-		options.Name = f.Workload
+		options.Name, options.Size = f.Workload, fileSize(f.Workload)
 		workload, err := dataset.ReadWorkload(file, options)
 		if err == nil {
 			in.Workload, in.Notes = workload.Requests, workload.Notes
