@@ -39,6 +39,10 @@ func TestRequestsThatMultiplyAreRefused(t *testing.T) {
 	expect(400, "tags add up", docs+"suggest", `{"search": "a", "suggesterName": "words", `+tags+`}`)
 	expect(200, "<em>a</em> <em>a</em>", docs+"search", `{"search": "\"a a\"", "highlight": "text", "select": "id"}`)
 	expect(400, "more than 64 MB", docs+"search", `{"facets": `+list(`"tags"`, 1000)+`}`)
+	expect(400, "too complex together", docs+"search", `{"facets": `+list(`"tags,includeTermFilter:/(a|b)*a(a|b){11}/"`, 1000)+`}`)
+	expect(400, "can be shown", "/indexes/edge/analyze", `{"analyzer": "whitespace", "text": "`+strings.Repeat("a ", 1_000_001)+`"}`)
+	expect(400, "too complex together", "/indexes", `{"name": "patterns", "fields": [{"name": "id", "type": "Edm.String", "key": true}],
+		"tokenFilters": [{"@odata.type": "#Microsoft.Azure.Search.PatternCaptureTokenFilter", "name": "many", "patterns": `+list(`"(a{100}){150}"`, 50_000)+`}]}`)
 	expect(413, "Combine those merges", docs+"index", `{"value": `+list(`{"@search.action": "merge", "id": "big"}`, 1000)+`}`)
 	expect(413, "shorter n-grams", docs+"index", `{"value": `+list(`{"id": "new", "grams": "`+long[:1000]+`"}`, 1000)+`}`)
 	expect(200, `"@odata.count":1,`, docs+"search", `{"count": true, "top": 0}`)

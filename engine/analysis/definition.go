@@ -30,6 +30,7 @@ type definition struct {
 	unread      map[string]jsontext.Value
 	echo        []byte
 	approximate []string
+	patternSize int // of its patterns, and those of the definitions before it
 	err         error
 }
 
@@ -217,11 +218,20 @@ func (d *definition) pattern() *javaregex.Pattern {
 	return d.compile(source, flags)
 }
 
+// maxPatternSize bounds the patterns of one role together, since a{9999} is short to write and long to keep.
+const maxPatternSize = 200_000
+
 // compile returns nil after a fault.
 func (d *definition) compile(source string, flags []string) *javaregex.Pattern {
+	if d.err != nil {
+		return nil
+	}
 	pattern, err := javaregex.Compile(source, flags)
 	if err != nil {
 		d.fail("the pattern '%.100s' cannot be used: %v", source, err)
+	} else if d.patternSize += pattern.Size(); d.patternSize > maxPatternSize {
+		d.fail("the patterns of the index's %ss are too complex together", d.role)
+		return nil
 	}
 	return pattern
 }

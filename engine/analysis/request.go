@@ -39,6 +39,10 @@ func (s *Set) AnalyzeRequest(body []byte) (response []byte, approximate []string
 	if a.Analyze([]byte(*req.Text), &tokens); tokens.Err() != nil {
 		return nil, nil, tokens.Err()
 	}
+	const maxShown = 1_000_000 // each is some 70 bytes of JSON, for as little as 2 of text
+	if len(tokens.Items) > maxShown {
+		return nil, nil, invalid("The text gives %d tokens, and at most %d can be shown.", len(tokens.Items), maxShown)
+	}
 	units := token.UnitOffsets(*req.Text)
 	list := make([]analyzedToken, len(tokens.Items))
 	for i, t := range tokens.Items {

@@ -119,8 +119,10 @@ func (c *catalog) define(array jsontext.Value) (jsontext.Value, error) {
 		return nil, invalid("The %s definitions must be an array of objects.", c.role)
 	}
 	echoes := make([]string, len(objects))
+	patternSize := 0
 	for i, members := range objects {
 		d := parseDefinition(c.role, members)
+		d.patternSize = patternSize
 		switch {
 		case strings.HasPrefix(d.kind, builtIn):
 			d.unknownKind()
@@ -136,6 +138,7 @@ func (c *catalog) define(array jsontext.Value) (jsontext.Value, error) {
 		if err != nil {
 			return nil, err
 		}
+		patternSize = d.patternSize
 		echoes[i] = "{" + string(d.echo[1:]) + "}"
 	}
 	return jsontext.Value("[" + strings.Join(echoes, ",") + "]"), nil

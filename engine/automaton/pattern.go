@@ -15,6 +15,9 @@ const (
 	MaxDepth  = 100   // nested groups in a regular expression
 	MaxEffort = 1 << 20
 	MaxEdits  = 2
+
+	// MaxTotalEffort bounds the work on the patterns of a request's search text, or of its facets.
+	MaxTotalEffort = 2 * MaxEffort
 )
 
 // Errors for a pattern that is past a limit.

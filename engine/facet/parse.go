@@ -4,6 +4,7 @@ package facet
 import (
 	"strings"
 
+	"github.com/cuspsearch/cusp/engine/automaton"
 	"github.com/cuspsearch/cusp/engine/fault"
 	"github.com/cuspsearch/cusp/engine/schema"
 )
@@ -41,6 +42,7 @@ type parser struct {
 	text   string
 	at     int
 	facets int
+	effort int // of building the term filters
 }
 
 func (p *parser) fail(format string, args ...any) error {
@@ -157,6 +159,14 @@ func (p *parser) facet() (*Facet, error) {
 		if err := f.set(name, value); err != nil {
 			return nil, p.fail("%v", err)
 		}
+	}
+	for _, filter := range []*automaton.Pattern{f.include, f.exclude} {
+		if filter != nil {
+			p.effort += filter.Effort()
+		}
+	}
+	if p.effort > automaton.MaxTotalEffort {
+		return nil, p.fail("The term filters of the facets are too complex together.")
 	}
 	if err := f.check(given); err != nil {
 		return nil, p.fail("%v", err)

@@ -141,14 +141,11 @@ func (b *builder) eachField(s scope, build func(f *schema.Field, boost float32) 
 	return b.combine(clauses, false)
 }
 
-// maxEffort bounds the work on all the automata of one budget.
-const maxEffort = 2 * automaton.MaxEffort
-
 // pattern matches a prefix, wildcard or regular expression. Azure lower-cases these but does not analyze them.
 func (b *builder) pattern(s scope, text string, compile func(string) (*automaton.Pattern, error)) Node {
 	p, err := compile(strings.ToLower(text))
 	if err == nil {
-		if b.Budget.effort += p.Effort(); b.Budget.effort > maxEffort {
+		if b.Budget.effort += p.Effort(); b.Budget.effort > automaton.MaxTotalEffort {
 			err = automaton.ErrTooComplex
 		}
 	}

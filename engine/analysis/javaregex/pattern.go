@@ -53,6 +53,9 @@ func Compile(pattern string, flags []string) (*Pattern, error) {
 	return p.Pattern, nil
 }
 
+// Size returns the number of instructions, to which the memory that it takes is proportional.
+func (p *Pattern) Size() int { return len(p.program) }
+
 // quote spells every character of text as an escape.
 func quote(text string) string {
 	var out []byte
