@@ -5,28 +5,6 @@ import (
 	"slices"
 )
 
-// add links the next slot of the space.
-func (g *graph) add() {
-	node, isNode := g.place()
-	if !isNode {
-		return
-	}
-	if g.entry != Gone {
-		top := int(min(g.levels[node], g.levels[g.entry]))
-		p := g.roughProbe(node)
-		g.descend(&g.writer, p, top)
-		for level := top; level >= 0; level-- {
-			g.explore(&g.writer, p, level, g.efConstruction)
-			if g.sharpen(&p, node, level) {
-				g.descend(&g.writer, p, level)
-				g.explore(&g.writer, p, level, g.efConstruction)
-			}
-			g.connect(p.in, node, level)
-		}
-	}
-	g.offerEntry(node)
-}
-
 func (g *graph) offerEntry(node uint32) {
 	if g.entry == Gone || g.levels[node] > g.levels[g.entry] {
 		g.entry = node
@@ -80,40 +58,68 @@ func hashRow(row []uint64) uint64 {
 	return hash * odd
 }
 
-// connect links a node, both ways, with those in the writer's pool that lie in different directions from it.
-func (g *graph) connect(in *space, node uint32, level int) {
-	w := &g.writer
-	chosen := g.neighbors[:0]
-	for _, c := range w.pool {
-		if c.slot() != node && !g.covered(in, c, chosen) {
-			if chosen = append(chosen, c); len(chosen) == g.degree {
+// A choice is the neighbors that a node is to have on one level.
+type choice struct {
+	level     int
+	in        *space // in which they were compared
+	doubted   bool   // sketches were tried, and were too rough
+	neighbors []candidate
+}
+
+// choose picks, of the nodes that find returns nearest first, those that lie in different directions from
+// the node. It tries p first, and returns the probe that it settled on.
+func (g *graph) choose(w *scratch, c *choice, p probe, node uint32, level int, find func(probe) []candidate) probe {
+	found := find(p)
+	doubted := p.in != g.space && w.tooRough(g.space.probe(node), found)
+	if doubted {
+		p = g.space.probe(node)
+		found = find(p)
+	}
+	chosen := c.neighbors[:0]
+	for _, near := range found {
+		if near.slot() != node && !w.covered(p.in, near, chosen) {
+			if chosen = append(chosen, near); len(chosen) == g.degree {
 				break
 			}
 		}
 	}
 	// Under a dot product one long vector covers nearly all others, so the nearest fill the places left.
-	for _, c := range w.pool {
+	for _, near := range found {
 		if g.metric != DotProduct || len(chosen) == g.degree {
 			break
 		}
-		if c.slot() != node && !slices.Contains(chosen, c) {
-			chosen = append(chosen, c)
+		if near.slot() != node && !slices.Contains(chosen, near) {
+			chosen = append(chosen, near)
 		}
 	}
-	g.neighbors = chosen
-	for _, c := range chosen {
-		g.offerLink(in, node, c.slot(), level)
-		g.offerLink(in, c.slot(), node, level)
+	*c = choice{level, p.in, doubted, chosen}
+	return p
+}
+
+// connect links a node, both ways, with the neighbors that it chose.
+func (g *graph) connect(node uint32, c choice) {
+	if c.doubted || c.in != g.space && c.level == 0 {
+		g.doubts = g.doubts<<1 | uint8(oneIf(c.doubted))
+	}
+	links, _ := g.links(node, c.level)
+	fits := links[0] == node && g.metric != DotProduct // there is room for all, and none covers another
+	for i, near := range c.neighbors {
+		if fits {
+			links[i] = near.slot()
+			g.incoming[near.slot()] += uint32(oneIf(c.level == 0))
+		} else {
+			g.offerLink(c.in, node, near.slot(), c.level)
+		}
+		g.offerLink(c.in, near.slot(), node, c.level)
 	}
 }
 
 // covered reports whether one of the chosen, which are all nearer than c, leads to c.
-func (g *graph) covered(in *space, c candidate, chosen []candidate) bool {
-	w, p := &g.writer, in.probe(c.slot())
-	for four := range slices.Chunk(chosen, 4) {
-		w.setBatch(four)
+func (w *scratch) covered(in *space, c candidate, chosen []candidate) bool {
+	for p := in.probe(c.slot()); len(chosen) > 0; chosen = chosen[len(w.batch):] {
+		w.setBatch(chosen[:min(4, len(chosen))])
 		for i, between := range w.measure(p) {
-			if covers(four[i], c, between) {
+			if covers(chosen[i], c, between) {
 				return true
 			}
 		}

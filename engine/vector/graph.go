@@ -17,17 +17,17 @@ type graph struct {
 	efConstruction int
 
 	// A row of links is a word of marks, then degree slots. A node's own slot fills the unused places.
-	base      table             // level 0, by slot
-	upper     table             // the other levels, those of one node in a run
-	upperRow  map[uint32]uint32 // by slot: where its run starts
-	levels    []uint8           // by slot: its top level
-	incoming  []uint32          // by slot: the links to it on level 0
-	nextTwin  []uint32          // by slot: another with an equal row, or Gone
-	nodeOf    map[uint64]uint32 // by the hash of a row
-	entry     uint32            // a node on the top level
-	doubts    uint8             // a bit for each of the latest tries of sketches, set if they were too rough
-	writer    scratch
-	neighbors []candidate // the writer's choice of links
+	base     table             // level 0, by slot
+	upper    table             // the other levels, those of one node in a run
+	upperRow map[uint32]uint32 // by slot: where its run starts
+	levels   []uint8           // by slot: its top level
+	incoming []uint32          // by slot: the links to it on level 0
+	nextTwin []uint32          // by slot: another with an equal row, or Gone
+	nodeOf   map[uint64]uint32 // by the hash of a row
+	entry    uint32            // a node on the top level
+	doubts   uint8             // a bit for each of the latest tries of sketches, set if they were too rough
+	writer   scratch
+	group    [groupSize]newcomer
 }
 
 // degree returns how many links a node has: a multiple of four, and few enough that marks fit in a word.
@@ -61,11 +61,24 @@ func (g *graph) links(node uint32, level int) (links []uint32, redundant *uint64
 // cluster more often.
 const upperWidth = 4
 
-// search returns up to ef nodes near p, nearest first.
+// search returns up to ef nodes near p, nearest first. Slots that wait to join count as nodes.
 func (g *graph) search(w *scratch, p probe, ef int) []candidate {
 	g.descend(w, p, 0)
 	g.explore(w, p, 0, ef)
+	w.batch = w.batch[:0]
+	for slot := g.slots(); slot < g.space.rows.rows; slot++ {
+		w.batch = append(w.batch, uint32(slot))
+	}
+	w.pool = w.joined(w.pool, p, ef)
 	return w.pool
+}
+
+// twin returns the next slot that shares a node, or Gone.
+func (g *graph) twin(slot uint32) uint32 {
+	if int(slot) < len(g.nextTwin) {
+		return g.nextTwin[slot]
+	}
+	return Gone
 }
 
 // descend fills w.pool with the places from which to explore a level.
@@ -151,6 +164,10 @@ func merge(pool, found []candidate, ef int) (_ []candidate, first int) {
 	first = ef
 	for _, c := range found {
 		at := 0
+		if len(pool) == 0 {
+			pool, first = append(pool, c), 0
+			continue
+		}
 		for n := len(pool); n > 1; {
 			half := n >> 1
 			at += half & -oneIf(pool[at+half-1] < c)

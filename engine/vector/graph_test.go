@@ -3,6 +3,8 @@ package vector
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -43,7 +45,7 @@ func (c *clusters) fill(s *Store, n int) *Store {
 // requireRecall compares s with a scan of the same codes. Ties count as found.
 func (c *clusters) requireRecall(t *testing.T, what string, s *Store, allow flat.Bitset) {
 	t.Helper()
-	if s.graph == nil || s.graph.slots() != s.Slots() {
+	if !s.graphIsReady() {
 		t.Fatalf("%s: the store has no complete graph", what)
 	}
 	scanned := s.config
@@ -165,6 +167,46 @@ func TestReadersShareAStore(t *testing.T) {
 	readers.Wait()
 }
 
+func TestGraphIsTheSameOnAnyNumberOfThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var graphs []*graph
+	for _, threads := range []int{1, 5} {
+		runtime.GOMAXPROCS(threads)
+		config := Config{Dimensions: sketchFrom, EfConstruction: 40}
+		graphs = append(graphs, newClusters(sketchFrom).fill(NewWalked(config), 1000).graph)
+	}
+	if a, b := graphs[0], graphs[1]; !reflect.DeepEqual([]any{a.base, a.upper, a.entry}, []any{b.base, b.upper, b.entry}) {
+		t.Error("the graphs differ")
+	}
+}
+
+func TestAPanicOnAnyThreadReachesTheCaller(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	defer func() {
+		if cause := recover(); cause != "both" {
+			t.Errorf("recovered %v", cause)
+		}
+	}()
+	inParallel(8, func(*scratch, int) { panic("both") })
+}
+
+func TestAVectorIsFoundAsSoonAsItIsAdded(t *testing.T) {
+	c := newClusters(sketchFrom)
+	s := NewWalked(Config{Dimensions: sketchFrom, EfSearch: 40})
+	for i := range 10 * groupSize {
+		v := c.draw()
+		slot := s.Add(v)
+		if i%7 == 0 {
+			s.Remove(slot)
+			s, _ = s.Compacted()
+			slot = s.Add(v)
+		}
+		if best, _ := s.Search(Query{Vector: v, K: 1}); best[0].Slot != slot {
+			t.Fatalf("slot %d was not found: %v", slot, best)
+		}
+	}
+}
+
 // The same figure must come out with SIMD and without, natively and as WebAssembly.
 func TestAnswersAreTheSameOnEveryHost(t *testing.T) {
 	var words []uint64
@@ -181,7 +223,7 @@ func TestAnswersAreTheSameOnEveryHost(t *testing.T) {
 			words = append(words, uint64(n.Slot), uint64(math.Float32bits(n.Score)), math.Float64bits(n.Similarity))
 		}
 	}
-	if got, want := hashRow(words), uint64(0xb417be702a7777ed); got != want {
+	if got, want := hashRow(words), uint64(0xc0d931fcb0011418); got != want {
 		t.Errorf("graphs and answers hash to %#x, want %#x", got, want)
 	}
 }

@@ -11,7 +11,7 @@ import (
 func TestImageCarriesAStore(t *testing.T) {
 	check := imagetest.New(t,
 		"vector.Store.config", "vector.space.codec", // New sets them
-		"vector.graph.writer", "vector.graph.neighbors", // scratch
+		"vector.graph.writer", "vector.graph.group", // scratch
 	)
 	r := rand.New(rand.NewPCG(3, 4))
 	for i, c := range []Config{

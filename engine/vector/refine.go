@@ -68,19 +68,8 @@ func (g *graph) roughProbe(node uint32) probe {
 	return g.space.probe(node)
 }
 
-// sharpen replaces a node's sketch with its row, and reports true, if the sketch was too rough for the writer's pool.
-func (g *graph) sharpen(p *probe, node uint32, level int) bool {
-	if p.in == g.space {
-		return false
-	}
-	w, exact := &g.writer, g.space.probe(node)
-	_, noise := w.noise(exact, w.pool[:min(len(w.pool), 4)])
-	tooRough := !resolves(w.pool, noise)
-	if tooRough {
-		*p = exact
-	}
-	if tooRough || level == 0 {
-		g.doubts = g.doubts<<1 | uint8(oneIf(tooRough))
-	}
-	return tooRough
+// tooRough reports whether sketches failed to order a pool of estimates around a vector.
+func (w *scratch) tooRough(exact probe, pool []candidate) bool {
+	_, noise := w.noise(exact, pool[:min(len(pool), 4)])
+	return !resolves(pool, noise)
 }

@@ -6,11 +6,15 @@ import "slices"
 // that lost some looks for new ones nearby. It returns nil if too little survives to be worth repairing.
 func (g *graph) repaired(in *space, c Config, newSlot []uint32) *graph {
 	heirs, survivors := g.heirs(newSlot)
-	if g.slots() < len(newSlot) || 3*survivors < len(g.nodeOf) {
+	if survivors == 0 || 3*survivors < len(g.nodeOf) {
 		return nil
 	}
 	next := newGraph(in, c)
-	for range in.rows.rows {
+	next.doubts = g.doubts
+	for _, slot := range newSlot[:g.slots()] {
+		if slot == Gone {
+			continue
+		}
 		if node, isNode := next.place(); isNode {
 			next.offerEntry(node)
 		}
@@ -73,15 +77,14 @@ func (g *graph) inherit(old *graph, node uint32, level int, heirs []uint32) (dam
 // mend reconnects the heir of a node in old. A narrow search is enough, as it starts from the node's
 // former surroundings.
 func (g *graph) mend(old *graph, node uint32, level int, heirs []uint32) {
-	p := g.roughProbe(heirs[node])
-	g.exploreAround(p, old, node, level, heirs)
-	if g.sharpen(&p, heirs[node], level) {
-		g.exploreAround(p, old, node, level, heirs)
-	}
-	g.connect(p.in, heirs[node], level)
+	var c choice
+	g.choose(&g.writer, &c, g.roughProbe(heirs[node]), heirs[node], level, func(p probe) []candidate {
+		return g.exploreAround(p, old, node, level, heirs)
+	})
+	g.connect(heirs[node], c)
 }
 
-func (g *graph) exploreAround(p probe, old *graph, node uint32, level int, heirs []uint32) {
+func (g *graph) exploreAround(p probe, old *graph, node uint32, level int, heirs []uint32) []candidate {
 	w := &g.writer
 	g.descend(w, p, level)
 	w.batch = w.batch[:0]
@@ -101,4 +104,5 @@ func (g *graph) exploreAround(p probe, old *graph, node uint32, level int, heirs
 	slices.Sort(w.pool)
 	w.pool = slices.Compact(w.pool)
 	g.explore(w, p, level, max(g.efConstruction/4, g.degree))
+	return w.pool
 }

@@ -24,6 +24,7 @@ type scratch struct {
 	suspects []suspect
 	sieve    sieve
 	pool     []candidate // of a graph search, nearest first
+	found    []candidate // for a new node: the pool, with others of its group
 	passed   []candidate // those of the pool that a filter allows
 	seen     []uint8     // by slot: the epoch of the last graph search that came by
 	epoch    uint8

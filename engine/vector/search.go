@@ -128,7 +128,7 @@ func (s *Store) walkIsCheaper(ef, count int) bool {
 // walk finds the nearest allowed slots through the graph. It returns nil if a scan should answer instead.
 func (s *Store) walk(w *scratch, exact, rough probe, want int, allowed flat.Bitset, count int) []candidate {
 	g := s.graph
-	if g == nil || g.slots() < s.Slots() {
+	if !s.graphIsReady() {
 		return nil
 	}
 	// The walk passes through slots that are filtered out or removed, so it widens to make up for them.
@@ -144,7 +144,7 @@ func (s *Store) walk(w *scratch, exact, rough probe, want int, allowed flat.Bits
 	}
 	offer := func(found []candidate) {
 		for _, c := range found {
-			for slot := c.slot(); slot != Gone && c.rank() <= w.best.limit.rank(); slot = g.nextTwin[slot] {
+			for slot := c.slot(); slot != Gone && c.rank() <= w.best.limit.rank(); slot = g.twin(slot) {
 				if allowed.Has(slot) {
 					w.best.offer(c.withSlot(slot))
 				}
@@ -177,7 +177,7 @@ func (g *graph) allowedOf(w *scratch, nodes []candidate, allowed flat.Bitset) (_
 	w.passed = w.passed[:0]
 	for _, c := range nodes {
 		before := slots
-		for slot := c.slot(); slot != Gone; slot = g.nextTwin[slot] {
+		for slot := c.slot(); slot != Gone; slot = g.twin(slot) {
 			slots += oneIf(allowed.Has(slot))
 		}
 		if slots > before {

@@ -75,8 +75,7 @@ func (s *Store) Add(v []float32) (slot uint32) {
 	}
 	s.markLive(slot)
 	// A graph that starts late catches up over many calls, so that none of them stalls.
-	const pace = 8
-	s.link(pace)
+	s.link(groupSize)
 	return slot
 }
 
@@ -94,9 +93,14 @@ func (s *Store) link(n int) {
 		}
 		s.graph = newGraph(s.searched, s.config)
 	}
-	for range min(n, s.Slots()-s.graph.slots()) {
-		s.graph.add()
+	for range min(n, s.Slots()-s.graph.slots()) / groupSize {
+		s.graph.addGroup()
 	}
+}
+
+// graphIsReady reports whether the graph lacks only the slots that wait for their group to fill.
+func (s *Store) graphIsReady() bool {
+	return s.graph != nil && s.graph.entry != Gone && s.Slots()-s.graph.slots() < groupSize
 }
 
 func (s *Store) wantsGraph() bool { return s.insistent || s.PrefersGraph() }
@@ -127,6 +131,7 @@ const Gone = ^uint32(0)
 // It only reads s.
 func (s *Store) Compacted() (next *Store, newSlot []uint32) {
 	next, newSlot = New(s.config), slices.Repeat([]uint32{Gone}, s.Slots())
+	next.insistent = s.insistent
 	for slot := range s.live.All() {
 		newSlot[slot] = uint32(next.Slots())
 		copy(next.originals.rows.add(), s.originals.rows.row(slot))
