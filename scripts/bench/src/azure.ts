@@ -63,13 +63,13 @@ interface Service {
   close(): void;
 }
 
-/** A service of the built cusp.js, on the caller's thread. */
+/** A service of the built cusp.js. */
 export class Client {
   private constructor(readonly service: Service) {}
 
-  static async open(library: string): Promise<Client> {
+  static async open(library: string, worker: boolean): Promise<Client> {
     const { createService }: { createService(options: object): Promise<Service> } = await import(library);
-    return new Client(await createService({ worker: false }));
+    return new Client(await createService({ worker }));
   }
 
   async send<T>(method: string, path: string, request?: unknown): Promise<T> {

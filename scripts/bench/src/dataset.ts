@@ -4,7 +4,7 @@ import { type Doc, type Entry, type Fields, hybridDepth, type Trial, top } from 
 import { shareRight, TextTrials, wordsOf } from "./text.js";
 import { cache, cachedFile, remembered } from "./tools.js";
 
-export type Asked = "keyword" | "content" | "prefix" | "fuzzy" | "facets" | "sort" | "vector" | "hybrid";
+export type Asked = "keyword" | "content" | "prefix" | "fuzzy" | "facets" | "sort" | "vector" | "scan" | "hybrid";
 
 /** Embeddings have length 1, so this is their cosine. */
 function dot(a: Float32Array, b: Float32Array): number {
@@ -61,6 +61,7 @@ export class Dataset {
   readonly trials = remembered((asked: Asked): Trial[] => {
     const count = this.queryCount;
     if (asked === "vector") return this.#vectorTrials(count);
+    if (asked === "scan") return this.#vectorTrials(count / 10);
     if (asked === "hybrid") return this.#hybridTrials(count / 5);
     const { text } = this;
     if (asked === "keyword") return text.draw(count / 5, () => text.keyword(1));

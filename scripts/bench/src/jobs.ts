@@ -30,7 +30,7 @@ const all = {
   facets: { title: "Filter with facets", of: "facets", targets: times(3) },
   sort: { title: "Sort", of: "sort", targets: times(3) },
   hybrid: { title: "Hybrid", of: "hybrid", targets: times(3) },
-  scan: { title: "Exact vector search", of: "vector", targets: times(5) },
+  scan: { title: "Exact vector search", of: "scan", targets: times(5) },
   build: { title: "HNSW build", of: "build", targets: times(2) },
   hnsw: { title: "HNSW query", of: "vector", targets: times(2) },
   "go-index": { title: "From Go: index text", of: "build", targets: times(4) },

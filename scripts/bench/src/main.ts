@@ -14,6 +14,8 @@ import { output, remembered } from "./tools.js";
 /** A table of the report, and the measurements that fill it. */
 interface Section {
   title: string;
+  /** The longest come last, so a run that is cut short loses the least. */
+  isLong?: boolean;
   table(rows: Row[]): string;
   steps: { dataset: Dataset; prepare(): Promise<void>; run(): Promise<Row[]> }[];
 }
@@ -49,6 +51,7 @@ function plan(options: Options, stage: Stage): Section[] {
     .filter(({ part }) => options.part.includes(part))
     .map((suite) => ({
       title: suite.title,
+      isLong: suite.checkedBy === "vector",
       table: suite.part === "alone" ? scaling : comparison,
       steps: datasets(Boolean(suite.fields.dimensions), suite.part === "alone").flatMap((data) => stepOf(suite, data)),
     }));
@@ -63,7 +66,8 @@ function plan(options: Options, stage: Stage): Section[] {
       }));
       return { title, table: scaling, steps };
     });
-  return [...beside, ...alone].filter(({ steps }) => steps.length > 0);
+  const sections: Section[] = [...beside, ...alone].filter(({ steps }) => steps.length > 0);
+  return [...sections.filter(({ isLong }) => !isLong), ...sections.filter(({ isLong }) => isLong).reverse()];
 }
 
 function fail(message: string): void {
@@ -93,7 +97,7 @@ async function report(sections: Section[], options: Options, stage: Stage): Prom
   console.log(`${texts[0]}\n`);
   for (const { title, table, steps } of sections) {
     const [first, place] = [rows.length, texts.length];
-    for (const { dataset, run } of steps) {
+    for (const { dataset, run } of steps.toSorted((a, b) => a.dataset.size - b.dataset.size)) {
       const minutes = ((Date.now() - started.getTime()) / 60_000).toFixed(1);
       console.error(`${minutes} min: ${title}, ${dataset.title}, ${dataset.size.toLocaleString("en")}`);
       await run().then(

@@ -52,10 +52,10 @@ function figure(row: Row): string {
 
 const named = (row: Row) => `${row.contender} ${figure(row)}`;
 
-/** Returns the least of the rows, among those that reached the recall if any did. */
+/** Returns the least of the rows that reached the recall, or else the one that came nearest. */
 function best(rows: Row[]): Row | undefined {
   const sorted = rows.filter(isMeasured).sort((a, b) => median(a) - median(b));
-  return sorted.find((row) => !row.missedRecall) ?? sorted[0];
+  return sorted.find((row) => !row.missedRecall) ?? sorted.sort((a, b) => b.right - a.right)[0];
 }
 
 function groups(rows: Row[], key: (row: Row) => string): Row[][] {
@@ -83,7 +83,9 @@ function compared(rows: Row[], target?: Target): string {
 /** A line for each job, corpus, size and target. The ratio is the best peer's median over Cusp's. */
 export function comparison(rows: Row[]): string {
   const lines = groups(rows, ({ job }) => job).flatMap((ofJob) => {
-    const sizes = groups(ofJob, ({ corpus, size }) => `${corpus} ${size}`);
+    const sizes = groups(ofJob, ({ corpus }) => corpus).flatMap((ofCorpus) =>
+      groups(ofCorpus, ({ size }) => `${size}`),
+    );
     const { targets = [undefined] } = jobs[pick(ofJob, 0).job as JobName];
     return targets.flatMap((target) => sizes.map((group) => compared(group, target)));
   });

@@ -17,7 +17,9 @@ export class Stage {
   constructor(
     readonly site: string,
     readonly cpu: boolean,
-  ) {}
+  ) {
+    process.on("exit", () => rmSync(this.folder, { recursive: true }));
+  }
 
   get browser() {
     this.#browser ??= openBrowser(this.site, this.folder);
@@ -49,6 +51,5 @@ export class Stage {
 
   async close(): Promise<void> {
     await (await this.#browser)?.close();
-    rmSync(this.folder, { recursive: true });
   }
 }

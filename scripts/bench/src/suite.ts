@@ -103,7 +103,13 @@ export const suites: Suite[] = [
     checkedBy: "hybrid",
     contenders: () => cuspAndOrama("hybrid"),
   },
-  { title: "Exact vector search in Chromium", part: "browser", ...vectors, contenders: () => cuspAndOrama("scan") },
+  {
+    title: "Exact vector search in Chromium",
+    part: "browser",
+    fields: { dimensions },
+    checkedBy: "scan",
+    contenders: () => cuspAndOrama("scan"),
+  },
   {
     title: "HNSW in Chromium",
     part: "browser",

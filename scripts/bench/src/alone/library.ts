@@ -17,9 +17,12 @@ async function timed<T>({ stage }: Bench, work: () => Promise<T>): Promise<[T, n
   return [await work(), now() - started];
 }
 
-/** Lends a new service that holds an index and its documents, if any are given. */
+/**
+ * Lends a new service that holds an index and its documents, if any are given. It has a worker, as by default: on
+ * this thread, each growth of its memory would make Node collect the benchmark's own large heap.
+ */
 async function withService(bench: Bench, use: (client: Client) => Promise<void>, index?: object, docs: object[] = []) {
-  const client = await Client.open(pathToFileURL(`${bench.stage.site}/cusp.js`).href);
+  const client = await Client.open(pathToFileURL(`${bench.stage.site}/cusp.js`).href, true);
   try {
     if (index) await client.send("PUT", indexPath, index);
     await client.write(docs);

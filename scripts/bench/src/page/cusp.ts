@@ -4,7 +4,7 @@ import type { Setup } from "../protocol.js";
 import type { Start } from "./engine.js";
 
 export const start: Start = async (setup) => {
-  const client = await Client.open(`${location.origin}/cusp.js`);
+  const client = await Client.open(`${location.origin}/cusp.js`, false);
   const tune = ({ definition }: Setup) => client.send("PUT", indexPath, definition);
   await tune(setup);
   return {
