@@ -18,8 +18,8 @@ type codec interface {
 // A scoringCodec is a form that answers may come from.
 type scoringCodec interface {
 	codec
-	// similarity returns Azure's vectorSimilarity for two rows.
-	similarity(probe, row []uint64) float64
+	// similarities sets each neighbor's Similarity with probe.
+	similarities(probe []uint64, rows *table, of []Neighbor)
 }
 
 // floatCodec keeps vectors as they were given. A row is the numbers, zeros up to a whole block, and a floatTrailer.
@@ -88,7 +88,7 @@ func (f *floatCodec) measure(probe []uint64, rows *table, slots []uint32, out []
 func (f *floatCodec) remeasureExtremes(probe []uint64, rows *table, out *[4]candidate) {
 	for i, c := range out {
 		if row := rows.row(c.slot()); f.extreme(probe, row) {
-			out[i] = newCandidate(f.metric.distance(f.similarity(probe, row)), c.slot())
+			out[i] = newCandidate(f.metric.distance(f.wide(probe, row)), c.slot())
 		}
 	}
 }
@@ -97,17 +97,29 @@ func (f *floatCodec) extreme(probe, row []uint64) bool {
 	return math.IsNaN(float64(f.trailer(address(probe)).factor + f.trailer(address(row)).factor))
 }
 
-func (f *floatCodec) similarity(probe, row []uint64) float64 {
-	q, p := address(probe), address(row)
-	switch {
-	case f.extreme(probe, row):
-		return wideSimilarity(f.metric, view[float32](probe, f.length), view[float32](row, f.length))
-	case f.metric == Euclidean:
-		squares, _, _, _ := squaredDistances(q, p, p, p, p, f.size)
-		return math.Sqrt(float64(squares))
-	default:
-		dot, _, _, _ := dots(q, p, p, p, p, f.size)
-		return f.metric.similarity(float64(dot), float64(f.trailer(q).squares), float64(f.trailer(p).squares))
+func (f *floatCodec) wide(probe, row []uint64) float64 {
+	return wideSimilarity(f.metric, view[float32](probe, f.length), view[float32](row, f.length))
+}
+
+func (f *floatCodec) similarities(probe []uint64, rows *table, of []Neighbor) {
+	q, kernel := address(probe), dots
+	if f.metric == Euclidean {
+		kernel = squaredDistances
+	}
+	var sums [4]float32
+	for i := range of {
+		if i%4 == 0 {
+			at := func(j int) unsafe.Pointer { return rows.at(of[min(i+j, len(of)-1)].Slot) }
+			sums[0], sums[1], sums[2], sums[3] = kernel(q, at(0), at(1), at(2), at(3), f.size)
+		}
+		switch row, sum := rows.row(of[i].Slot), float64(sums[i%4]); {
+		case f.extreme(probe, row):
+			of[i].Similarity = f.wide(probe, row)
+		case f.metric == Euclidean:
+			of[i].Similarity = math.Sqrt(sum)
+		default:
+			of[i].Similarity = f.metric.similarity(sum, float64(f.trailer(q).squares), float64(f.trailer(address(row)).squares))
+		}
 	}
 }
 

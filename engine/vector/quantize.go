@@ -98,10 +98,12 @@ func (b *byteCodec) scaled(sum int32, probe, row unsafe.Pointer) float64 {
 	return b.metric.similarity(float64(sum)*(x.step*y.step), x.squares, y.squares)
 }
 
-func (b *byteCodec) similarity(probe, row []uint64) float64 {
-	q, p := address(probe), address(row)
-	sum, _, _, _ := byteDots(q, p, p, p, p, b.size)
-	return b.scaled(sum, q, p)
+func (b *byteCodec) similarities(probe []uint64, rows *table, of []Neighbor) {
+	for i := range of {
+		q, p := address(probe), rows.at(of[i].Slot)
+		sum, _, _, _ := byteDots(q, p, p, p, p, b.size)
+		of[i].Similarity = b.scaled(sum, q, p)
+	}
 }
 
 // bitCodec is a row of bits. Under Hamming they are the field's own. Otherwise it is binary quantization:
@@ -137,6 +139,12 @@ func (b *bitCodec) measure(probe []uint64, rows *table, slots []uint32, out []ca
 		da, db, dc, dd := differingBits(address(probe), rows.at(s[0]), rows.at(s[1]), rows.at(s[2]), rows.at(s[3]), b.size)
 		o[0], o[1] = newCandidate(float32(da), s[0]), newCandidate(float32(db), s[1])
 		o[2], o[3] = newCandidate(float32(dc), s[2]), newCandidate(float32(dd), s[3])
+	}
+}
+
+func (b *bitCodec) similarities(probe []uint64, rows *table, of []Neighbor) {
+	for i := range of {
+		of[i].Similarity = b.similarity(probe, rows.row(of[i].Slot))
 	}
 }
 

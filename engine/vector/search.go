@@ -60,18 +60,19 @@ func (s *Store) Search(q Query) (best []Neighbor, rescored int) {
 		exact, _ = w.encode(in, q.Vector)
 		found = w.remeasure(exact, found)[:k]
 	}
-	scorer, _ := in.codec.(scoringCodec)
-	signs, fromSigns := in.codec.(*bitCodec)
 	best = make([]Neighbor, len(found))
 	for i, c := range found {
-		n := Neighbor{Slot: c.slot()}
-		if rescore && fromSigns {
-			n.Similarity = signs.rescore(q.Vector, in.rows.row(n.Slot))
-		} else {
-			n.Similarity = scorer.similarity(exact.row, in.rows.row(n.Slot))
+		best[i].Slot = c.slot()
+	}
+	if signs, fromSigns := in.codec.(*bitCodec); rescore && fromSigns {
+		for i, n := range best {
+			best[i].Similarity = signs.rescore(q.Vector, in.rows.row(n.Slot))
 		}
-		n.Score = s.config.Metric.score(n.Similarity)
-		best[i] = n
+	} else if scorer, ok := in.codec.(scoringCodec); ok {
+		scorer.similarities(exact.row, &in.rows, best)
+	}
+	for i, n := range best {
+		best[i].Score = s.config.Metric.score(n.Similarity)
 	}
 	slices.SortFunc(best, s.config.Metric.compare)
 	return best[:k], rescored
