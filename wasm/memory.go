@@ -119,11 +119,11 @@ func (m *memory) pace(growth int64) {
 	live := read(m.live)
 	idle := min(jobAllowance, (read(m.span)-live)/3)
 	allowance := max(m.allowance, (live+growth)/8, read(m.scanned), idle)
-	live = max(live, leastHeap)
-	if percent := int(100 * allowance / (live + growth)); percent != m.percent {
+	// The runtime collects at the greater of two sizes, and neither may pass live+allowance.
+	if percent := int(min(100*allowance/max(1, live+growth), 100*(live+allowance)/leastHeap)); percent != m.percent {
 		m.percent = percent
 		debug.SetGCPercent(percent)
 	}
-	m.ceiling = live + live*int64(m.percent)/100
+	m.ceiling = live + allowance
 	m.canary = weak.Make(new([32]byte))
 }

@@ -30,6 +30,9 @@ func TestBuiltRuntime(t *testing.T) {
 	if right, err := in.module.ExportedFunction("bounds").Call(t.Context()); err != nil || right[0] != 4 {
 		t.Errorf("bounds gave %v, %v", right, err)
 	}
+	if wrong, err := in.module.ExportedFunction("inlined").Call(t.Context()); err != nil || wrong[0] != 0 {
+		t.Errorf("inlined gave %v, %v", wrong, err)
+	}
 	if whole, err := in.module.ExportedFunction("shuffle").Call(t.Context(), 30_000); err != nil || whole[0] != 30_000 {
 		t.Errorf("shuffle gave %v, %v", whole, err)
 	}

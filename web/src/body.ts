@@ -15,32 +15,35 @@ export interface Payload {
   arrays?: NumberArray[];
 }
 
-/** Returns text and bytes as they are, and anything else as JSON with its vectors set apart. */
+/** Returns text and bytes as they are, and anything else as JSON with its vectors set apart, which last until the next call. */
 export function encodeBody(body: unknown): Payload {
   if (body === undefined || body === null) return { body: "" };
   if (typeof body === "string") return { body };
   if (body instanceof ArrayBuffer) return { body: new Uint8Array(body) };
   if (ArrayBuffer.isView(body)) return { body: new Uint8Array(body.buffer, body.byteOffset, body.byteLength) };
-  const arrays: NumberArray[] = [];
-  return { body: JSON.stringify(lift(body, arrays, 0, false)), arrays };
+  // A getter or toJSON could make a request of its own, so the slab is ours alone meanwhile.
+  const vectors = spareVectors ?? new Vectors();
+  spareVectors = undefined;
+  const text = JSON.stringify(lift(body, vectors, 0, false));
+  spareVectors = vectors;
+  return { body: text, arrays: vectors.take() };
 }
 
 /**
- * Returns value with its long arrays of numbers moved to arrays where they may be (inside a carrier),
+ * Returns value with its long arrays of numbers moved to vectors where they may be (inside a carrier),
  * and other typed arrays made plain. It copies only what it changes. A replacer would do the same,
  * but makes JSON.stringify several times slower.
  */
-function lift(value: unknown, arrays: NumberArray[], depth: number, inCarrier: boolean): unknown {
+function lift(value: unknown, vectors: Vectors, depth: number, inCarrier: boolean): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (depth > maxDepth) throw new TypeError(`The body is circular, or nested more than ${maxDepth} deep.`);
   const typed = ArrayBuffer.isView(value);
   if (typed || Array.isArray(value)) {
     const list = value as unknown[];
-    const numbers = inCarrier && list.length >= longArray && finiteNumbers(list);
-    if (numbers) return { "@cusp.array": arrays.push(numbers) - 1 };
+    if (inCarrier && list.length >= longArray && vectors.add(list)) return { "@cusp.array": vectors.count - 1 };
     let copy = typed ? Array.from(list) : undefined;
     for (let i = 0; i < list.length; i++) {
-      const item = lift(list[i], arrays, depth + 1, inCarrier);
+      const item = lift(list[i], vectors, depth + 1, inCarrier);
       if (typeof item !== "object" || item === list[i]) continue;
       copy ??= list.slice();
       copy[i] = item;
@@ -53,7 +56,7 @@ function lift(value: unknown, arrays: NumberArray[], depth: number, inCarrier: b
   for (const name of Object.keys(object)) {
     const member = object[name];
     if (typeof member !== "object") continue;
-    const lifted = lift(member, arrays, depth + 1, inCarrier || (depth === 0 && carriers.includes(name)));
+    const lifted = lift(member, vectors, depth + 1, inCarrier || (depth === 0 && carriers.includes(name)));
     if (lifted === member) continue;
     copy ??= { ...object };
     copy[name] = lifted;
@@ -61,27 +64,51 @@ function lift(value: unknown, arrays: NumberArray[], depth: number, inCarrier: b
   return copy ?? value;
 }
 
-/** Allocating a typed array takes longer than filling it, so short ones are cut from this. */
-let slab = new Float64Array(0);
-let slabUsed = 0;
 const slabLength = 8192;
 
-/** Returns a list as floats, unless it holds anything but finite numbers. */
-function finiteNumbers(list: unknown[]): NumberArray | undefined {
-  if (list instanceof Float32Array || list instanceof Float64Array) return allFinite(list) ? list : undefined;
-  if (typeof list[0] !== "number") return undefined;
-  const { length } = list;
-  if (slabUsed + length > slab.length) [slab, slabUsed] = [new Float64Array(Math.max(slabLength, length)), 0];
-  const numbers = slab.subarray(slabUsed, slabUsed + length);
-  slabUsed += length;
-  if (length > slabLength) slab = new Float64Array(0);
-  for (let i = 0; i < length; i++) {
-    const item = list[i];
-    if (typeof item !== "number" || item - item !== 0) return undefined;
-    numbers[i] = item;
+/** The arrays of one body. Allocating a typed array takes longer than filling it, so they are cut from a slab. */
+class Vectors {
+  #arrays: NumberArray[] = [];
+  #slab = new Float64Array(0);
+  #used = 0;
+
+  get count(): number {
+    return this.#arrays.length;
   }
-  return numbers;
+
+  /** Adds a list, unless it holds anything but finite numbers. */
+  add(list: unknown[]): boolean {
+    if (list instanceof Float32Array || list instanceof Float64Array)
+      return allFinite(list) && this.#arrays.push(list) > 0;
+    if (typeof list[0] !== "number") return false;
+    const numbers = this.#cut(list.length);
+    for (let i = 0; i < numbers.length; i++) {
+      const item = list[i];
+      if (typeof item !== "number" || item - item !== 0) return false;
+      numbers[i] = item;
+    }
+    this.#arrays.push(numbers);
+    return true;
+  }
+
+  /** Returns the arrays, and starts again. */
+  take(): NumberArray[] | undefined {
+    const arrays = this.#arrays;
+    this.#used = 0;
+    if (arrays.length === 0) return undefined;
+    this.#arrays = [];
+    return arrays;
+  }
+
+  #cut(length: number): Float64Array {
+    if (length > slabLength) return new Float64Array(length);
+    if (this.#used + length > this.#slab.length) [this.#slab, this.#used] = [new Float64Array(slabLength), 0];
+    this.#used += length;
+    return this.#slab.subarray(this.#used - length, this.#used);
+  }
 }
+
+let spareVectors: Vectors | undefined;
 
 function allFinite(numbers: NumberArray): boolean {
   for (let i = 0; i < numbers.length; i++) if (!Number.isFinite(numbers[i])) return false;

@@ -191,12 +191,12 @@ export class Instance {
   /** Most responses repeat a few heads, which differ in their last bytes, and are quicker to compare than to decode. */
   #readText(start: number, end: number): string {
     const words = this.#words;
-    const key = (words.getUint32(end - 4, true) ^ (31 * words.getUint32(end - 8, true))) & 0x3fffffff;
+    const key = (words.getInt32(end - 4, true) ^ Math.imul(31, words.getInt32(end - 8, true))) & 0x3fffffff;
     const known = texts.get(key);
     if (known?.bytes.byteLength === end - start && end - start >= 4) {
       let at = end - start - 4;
-      while (at > 0 && known.bytes.getUint32(at) === words.getUint32(start + at)) at -= 4;
-      if (at <= 0 && known.bytes.getUint32(0) === words.getUint32(start)) return known.text;
+      while (at > 0 && known.bytes.getInt32(at) === words.getInt32(start + at)) at -= 4;
+      if (at <= 0 && known.bytes.getInt32(0) === words.getInt32(start)) return known.text;
     }
     const bytes = this.#memory.slice(start, end);
     const text = decoder.decode(bytes);

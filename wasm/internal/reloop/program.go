@@ -31,13 +31,13 @@ const FirstSlot = 0x1000
 // Rewrite replaces the functions by equivalent ones, and appends some helpers.
 func (p *Program) Rewrite() error {
 	p.linked, p.ordinary, p.helpers = len(p.Functions), map[int]bool{}, map[string]int{}
-	endings := map[int]ending{}
+	endings, codes := map[int]ending{}, map[int]string{}
 	for i, f := range p.Functions {
 		p.ordinary[p.Imports+i] = isOrdinary(f.Body)
-		endings[p.Imports+i] = endingOf(f.Name)
+		endings[p.Imports+i], codes[p.Imports+i] = endingOf(f.Name), inlineCode(f.Name)
 	}
 	for i := range p.linked {
-		body := straighten(p.Functions[i].Body, endings)
+		body := straighten(inline(p.Functions[i].Body, codes), endings)
 		code, ok := decode(body)
 		if !ok {
 			return errors.New("reloop: cannot decode " + p.Functions[i].Name)

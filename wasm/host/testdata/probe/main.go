@@ -2,11 +2,13 @@
 package main
 
 import (
+	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 type node struct {
@@ -117,4 +119,42 @@ func shuffle(count int32) (whole int32) {
 		}
 	}
 	return whole
+}
+
+// Being variables, these are not worked out by the compiler.
+var (
+	floats  = []float64{0, math.Copysign(0, -1), -1.5, 2, math.Inf(1), math.NaN()}
+	counter atomic.Int32
+	wide    atomic.Int64
+)
+
+// inlined returns how many results are wrong, of functions whose calls the build replaces.
+//
+//go:wasmexport inlined
+func inlined() (wrong int32) {
+	check := func(ok bool) {
+		if !ok {
+			wrong++
+		}
+	}
+	same := func(a, b float64) bool {
+		return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+	}
+	for _, a := range floats {
+		for _, b := range floats {
+			low, high := math.Min(a, b), math.Max(a, b)
+			if math.IsNaN(a) || math.IsNaN(b) {
+				low, high = math.NaN(), math.NaN() // the functions, unlike the built-in ones, let an infinity win
+			}
+			check(same(min(a, b), low) && same(float64(min(float32(a), float32(b))), low))
+			check(same(max(a, b), high) && same(float64(max(float32(a), float32(b))), high))
+		}
+	}
+	wide.Store(-1 << 40)
+	check(counter.Add(-3) == -3 && counter.Add(5) == 2 && counter.Load() == 2 && wide.Load() == -1<<40)
+	text := []byte(strings.Repeat("abc", len(floats)/3))
+	copy(text[1:], text)
+	clear(text[len(floats)-2:])
+	check(string(text) == "aabc\x00\x00")
+	return wrong
 }
