@@ -50,4 +50,16 @@ func TestBuiltRuntime(t *testing.T) {
 	if size := in.module.Memory().Size(); size > 3*nodes*nodeSize {
 		t.Errorf("%d MB of nodes took %d MB", nodes*nodeSize>>20, size>>20)
 	}
+
+	const megabytes = 300
+	before, sizes := in.module.Memory().Size(), map[uint32]bool{}
+	for range megabytes {
+		if _, err := in.module.ExportedFunction("take").Call(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		sizes[in.module.Memory().Size()] = true
+	}
+	if grown := (in.module.Memory().Size() - before) >> 20; len(sizes) > megabytes/3 || grown > megabytes*11/10 {
+		t.Errorf("for %d MB, the memory grew by %d MB in %d steps", megabytes, grown, len(sizes))
+	}
 }

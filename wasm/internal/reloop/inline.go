@@ -28,6 +28,8 @@ func inlineCode(name string) string {
 		return address + argument(load32, 8) + argument(load32, 16) + "\xfc\x0a\x00\x00" // memory.copy
 	case "runtime.memclrNoHeapPointers":
 		return address + "\x41\x00" + argument(load32, 8) + "\xfc\x0b\x00" // memory.fill
+	case "runtime.growMemory":
+		return growInSteps()
 	case "runtime.publicationBarrier":
 		return "\x01"
 	case "runtime.fmin32":
@@ -49,6 +51,24 @@ func inlineCode(name string) string {
 		return address + at(load32) + argument(load32, 8) + "\x6a\x36\x00\x00" + result(at(load32), store32, 16)
 	}
 	return ""
+}
+
+// growInSteps gives the runtime its pages from a reserve, which it tops up by a sixteenth of the memory beyond 32 MiB.
+// The runtime asks for 512 KB at a time, and in Node each growth can make JavaScript collect its whole heap.
+func growInSteps() string {
+	const (
+		from, upTo = 512, 48 << 10 // pages of 64 KiB; near the 4 GiB that there are, no reserve is taken
+		cell       = "\x41\x08"    // the address of the reserve's size. Go uses none below 4096
+		get, set   = cell + "\x28\x00\x00", "\x36\x00\x00"
+		extra      = "\x20\x00" // the counter is free at a call
+	)
+	number := func(n int) string { return string(appendConstant(nil, n)) }
+	return cell + get + argument(load32, 0) + "\x6b" + set + result(number(0), store32, 8) + // reserve -= pages; result = 0
+		get + number(0) + "\x48\x04\x40" + // if reserve < 0 {
+		"\x3f\x00" + number(from) + "\x6b\x22\x00" + number(4) + "\x76" + // extra = (memory.size - from) >> 4,
+		number(0) + extra + number(upTo-from) + "\x49\x1b\x21\x00" + // or 0 if the size is out of that range
+		result(extra+get+"\x6b\x40\x00", store32, 8) + // result = memory.grow(extra - reserve)
+		cell + extra + set + "\x0b" // reserve = extra }
 }
 
 // inline replaces the calls of those functions that have an entry in codes.

@@ -121,6 +121,16 @@ func shuffle(count int32) (whole int32) {
 	return whole
 }
 
+var blocks [][]byte
+
+// take keeps another megabyte, and writes to its end.
+//
+//go:wasmexport take
+func take() {
+	blocks = append(blocks, make([]byte, 1<<20))
+	blocks[len(blocks)-1][1<<20-1] = 1
+}
+
 // Being variables, these are not worked out by the compiler.
 var (
 	floats  = []float64{0, math.Copysign(0, -1), -1.5, 2, math.Inf(1), math.NaN()}
