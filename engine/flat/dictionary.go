@@ -137,12 +137,15 @@ func (d *Dictionary) Bytes(id uint32) []byte {
 	if n := c[headBytes]; n <= headBytes {
 		return c[:n:n]
 	}
-	return d.arena.Bytes(Span(c.word() &^ long))
+	return d.Long(id)
 }
 
-// Short returns the string with the given ID as its first n bytes, if it has fewer than eight. Copying
-// the array needs no call, as copying a slice does.
-func (d *Dictionary) Short(id uint32) (text [8]byte, n int, ok bool) {
-	text = d.cells[id]
-	return text, int(text[headBytes]), text[headBytes] <= headBytes
+// Short returns a string of fewer than eight bytes as a little-endian number, which takes no call to copy.
+// For any other string the size is eight or more.
+func (d *Dictionary) Short(id uint32) (text uint64, size int) {
+	text = d.cells[id].word()
+	return text, int(text >> 56)
 }
+
+// Long is Bytes for a string of eight bytes or more. Unlike Bytes, it inlines.
+func (d *Dictionary) Long(id uint32) []byte { return d.arena.Bytes(Span(d.cells[id].word() &^ long)) }

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"bytes"
+	"encoding/binary"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -40,8 +41,8 @@ func TestDictionaryAndSortedAgreeWithAMap(t *testing.T) {
 			if got := d.Intern(b); got != id || !bytes.Equal(d.Bytes(id), b) {
 				t.Fatalf("Intern(%q) = %d, which reads back as %q; want %d", b, got, d.Bytes(got), id)
 			}
-			if text, n, ok := d.Short(id); ok != (len(b) < 8) || ok && !bytes.Equal(text[:n], b) {
-				t.Fatalf("Short gives %q, %d, %v for %q", text, n, ok, b)
+			if text, n := d.Short(id); n < 8 != (len(b) < 8) || n < 8 && !bytes.Equal(binary.LittleEndian.AppendUint64(nil, text)[:n], b) {
+				t.Fatalf("Short gives %x, %d for %q", text, n, b)
 			}
 		}
 		sorted.Update(&d)

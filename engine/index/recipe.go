@@ -3,11 +3,13 @@ package index
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/cuspsearch/cusp/engine/analysis"
 	"github.com/cuspsearch/cusp/engine/document"
+	"github.com/cuspsearch/cusp/engine/flat"
 	"github.com/cuspsearch/cusp/engine/schema"
 )
 
@@ -15,8 +17,8 @@ import (
 // for making it from them: about a fifth of its size, for English.
 //
 // A recipe starts with a uvarint: twice the offset of the field's section among the document's tokens,
-// plus one. A plain value starts with a quote, which is even. Then come the bytes between the string's
-// quotes, with these steps, which no JSON string can hold, in place of its words.
+// plus one. A plain value starts with a quote, which is even. A second uvarint gives the value's size.
+// Then come the bytes between its quotes, with these steps, which no JSON string can hold, in place of its words.
 const (
 	stepWords   = 0x00 // to 0x0f: the next 1 to 16 terms, each after a space
 	stepWord    = 0x10 // the next term
@@ -38,6 +40,7 @@ func mayBePacked(f *schema.Field) bool {
 func (s *writeScratch) pack(f *schema.Field, value document.Value) {
 	start := len(s.recipes)
 	s.recipes = binary.AppendUvarint(s.recipes, uint64(len(s.record))<<1|1)
+	s.recipes = binary.AppendUvarint(s.recipes, uint64(len(value)))
 	s.recipes = appendRecipe(s.recipes, value[1:len(value)-1], &s.analyzed)
 	if recipe := s.recipes[start:]; len(recipe) < len(value) && len(s.analyzed.Items) > 0 {
 		s.edits = append(s.edits, document.Edit{ID: f.ID, Value: recipe})
@@ -117,47 +120,65 @@ func (o *rawOffsets) advance(to int) {
 
 // appendText appends the JSON string that a recipe stands for, given its document's tokens.
 func (c *contents) appendText(dst, tokens []byte, recipe document.Value) []byte {
-	offset, first := uvarint(recipe, 0)
+	offset, at := uvarint(recipe, 0)
+	size, at := uvarint(recipe, at)
 	id, section, _ := nextSection(tokens[offset>>1:])
-	terms, at := &c.texts[id].terms, 0
-	dst = append(dst, '"')
-	for _, step := range recipe[first:] {
+	const overrun = maxCut + 8 // a term is written whole before it is cut, and a short one as eight bytes
+	start := len(dst)
+	dst = slices.Grow(dst, int(size)+overrun)
+	follow(dst[start:cap(dst)], recipe[at:], section[:cap(section)], &c.texts[id].terms)
+	return dst[:start+int(size)]
+}
+
+// follow writes out a recipe's steps. It calls nothing, as calls and the spills around them are dear
+// in WebAssembly. It reads eight bytes at a time, so the section must run on into its record's row.
+func follow(out, steps, section []byte, terms *flat.Dictionary) {
+	out[0] = '"'
+	n, at := 1, 0
+	for _, step := range steps {
 		if step >= ' ' {
-			dst = append(dst, step)
+			out[n] = step
+			n++
 			continue
 		}
 		if step >= stepCut {
-			dst = dst[:len(dst)-int(step-stepCut+1)]
+			n -= int(step-stepCut) + 1
 			continue
 		}
-		count, space := 1, 0
+		count, space, start := 1, 0, n
 		if step < stepWord {
 			count, space = int(step)+1, 1
 		}
 		for ; count > 0; count-- {
-			var code uint64
-			if code, at = uvarint(section, at); code&1 != 0 {
+			// A uvarint of up to five bytes, without the branches that its length would defeat.
+			w := binary.LittleEndian.Uint64(section[at : at+8])
+			last := ^w & 0x8080808080
+			at += bits.TrailingZeros64(last)>>3 + 1
+			w &= last ^ (last - 1)
+			term := uint32(w&0x7f>>1 | w&0x7f00>>2 | w&0x7f0000>>3 | w&0x7f000000>>4 | w&0x7f00000000>>5)
+			if w&1 != 0 {
 				_, at = uvarint(section, at)
 			}
 			if step == stepSkip {
 				break
 			}
-			start := len(dst) + space
-			if cap(dst) < start+8 {
-				dst = slices.Grow(dst, 64)
+			out[n] = ' '
+			n += space
+			if head, size := terms.Short(term); size < 8 {
+				binary.LittleEndian.PutUint64(out[n:n+8], head)
+				n += size
+				continue
 			}
-			room := dst[len(dst) : start+8]
-			room[0] = ' '
-			if text, n, ok := terms.Short(uint32(code >> 1)); ok {
-				*(*[8]byte)(room[space:]) = text
-				dst = dst[:start+n]
-			} else {
-				dst = append(dst[:start], terms.Bytes(uint32(code>>1))...)
+			long := terms.Long(term)
+			for i := 0; i+8 < len(long); i += 8 {
+				binary.LittleEndian.PutUint64(out[n+i:n+i+8], binary.LittleEndian.Uint64(long[i:i+8]))
 			}
-			if step == stepCapital {
-				dst[start] -= caseOffset
-			}
+			n += len(long)
+			binary.LittleEndian.PutUint64(out[n-8:n], binary.LittleEndian.Uint64(long[len(long)-8:]))
+		}
+		if step == stepCapital {
+			out[start] -= caseOffset
 		}
 	}
-	return append(dst, '"')
+	out[n] = '"'
 }
