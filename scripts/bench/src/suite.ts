@@ -59,6 +59,8 @@ const usual = { m: 16, efConstruction: 200 };
 /** Past this size a graph takes minutes, so fewer are tried. */
 const manyVectors = 20_000;
 
+const graphsFor = (size: number) => (size > manyVectors ? [dense] : [sparse, dense, usual]);
+
 /** Enters each library once for each graph that it allows. */
 function graphContenders(graphs: Graph[], jobs: JobName[], more: Partial<Setup>): Contender[] {
   return graphs.flatMap((graph) => {
@@ -114,8 +116,7 @@ export const suites: Suite[] = [
     title: "HNSW in Chromium",
     part: "browser",
     ...vectors,
-    contenders: (size, graphs = size > manyVectors ? [dense] : [sparse, dense, usual]) =>
-      graphContenders(graphs, ["build", "hnsw"], {}),
+    contenders: (size, graphs = graphsFor(size)) => graphContenders(graphs, ["build", "hnsw"], {}),
   },
   {
     title: "From Go, on every core",
@@ -137,7 +138,7 @@ export const suites: Suite[] = [
     title: "Native HNSW, on one thread",
     part: "native",
     ...vectors,
-    contenders(size, graphs = size > manyVectors ? [dense, usual] : [sparse, dense, usual]) {
+    contenders(size, graphs = graphsFor(size)) {
       const jobs: JobName[] = ["native-build", "native-hnsw"];
       // A wider search does not raise its recall.
       const coder = { ...enter("coder", jobs, { ...oneThread, graph: dense }, "10/100"), widths: [leastEfSearch] };
