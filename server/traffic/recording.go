@@ -140,7 +140,8 @@ func (r *recording) notes() (notes []string) {
 	say(r.Blended, "It had too many indexes to keep apart, so each one's share is that of a sample.")
 	say(r.Grain > minute, "Its times are merged within %s, so the active time, the rounding and the peak rate are rough.", spell(r.Grain))
 	say(r.Stopped >= 10*minute, "The server was stopped for %s of the recording, which counts as time without traffic.", spell(r.Stopped))
-	say(r.Crashes > 0, "The server ended without shutting down, which loses up to %v of traffic. Times: %d.", SaveInterval, r.Crashes)
+	say(r.Crashes == 1, "The server once ended without shutting down, which may have lost its last second of traffic.")
+	say(r.Crashes > 1, "The server ended %d times without shutting down, and each may have lost a second of traffic.", r.Crashes)
 	say(r.Expired, "Requests more than a year old have been dropped.")
 	return notes
 }

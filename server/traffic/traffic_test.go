@@ -47,7 +47,7 @@ func TestEstimateAgreesWithTheHeaders(t *testing.T) {
 			requests, units := daily(report)
 			t.Logf("%v %s: %v CU-hours, and the headers %v", c.limits, name, units, r.sent.ComputeUnits)
 			near(t, name+" requests", requests, 3000, 1e-9)
-			near(t, name+" CU", units, r.sent.ComputeUnits, c.error)
+			near(t, name+" CU", units, r.sent.ComputeUnits, 0.002)
 			near(t, name+" active share", report.Month.ActiveShare, whole.Month.ActiveShare, 0.005)
 			near(t, name+" month", report.MonthlyUSD.Expected, whole.MonthlyUSD.Expected, c.error)
 			if got := hasNote(report.Assumptions, "The recording was full"); got != (i > 0) {
