@@ -32,7 +32,7 @@ import (
 type Options struct {
 	Clock  func() time.Time // nil is the system's
 	Store  store.Store      // nil keeps everything in memory only
-	Cache  api.Cache        // of the indexes in Store; nil rebuilds them at each start
+	Images store.Images     // of the indexes in Store; nil rebuilds them at each start
 	Shards int              // logical shards for text statistics; zero is Azure's 12
 	Tier   string           // whose limits apply: "serverless", "s3hd", or the default "dev", which has none
 
@@ -59,6 +59,9 @@ type Options struct {
 
 	// Models, if its URL is set, takes the place of every model that a definition names.
 	Models model.Override
+
+	// Build is as in api.Options: set it only where every caller is trusted.
+	Build string
 }
 
 // Service answers Azure's routes and Cusp's own, under /cusp/, through its method Do.
@@ -106,7 +109,7 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	}
 	retrieval := new(knowledge.Service)
 	azure, err := api.New(ctx, api.Options{
-		Clock: fleet.Now, Store: o.Store, Cache: o.Cache, Shards: o.Shards, Hooks: hooks, Outbound: o.Outbound, Models: o.Models,
+		Clock: fleet.Now, Store: o.Store, Images: o.Images, Build: o.Build, Shards: o.Shards, Hooks: hooks, Outbound: o.Outbound, Models: o.Models,
 		Kinds: append(retrieval.Kinds(), fleet.Kinds()...),
 	})
 	if err != nil {

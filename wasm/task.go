@@ -140,6 +140,12 @@ func start(ctx context.Context, body []byte) rest.Response {
 	if settings.Store {
 		options.Store, options.VolatileStore = hostStore{}, settings.Volatile
 	}
+	if settings.Cache && build() != "" {
+		options.Images = hostImages{}
+	}
+	if settings.Images {
+		options.Build = build()
+	}
 	if settings.Outbound {
 		options.Outbound = hostSender{}
 	} else if settings.Models.URL != "" {

@@ -14,27 +14,22 @@ import (
 	"github.com/cuspsearch/cusp/engine/store"
 )
 
-// Cache lets indexes reopen from images, which SaveImages writes. The store stays the truth: an
-// image lists the stored documents that it reflects, and is brought up to date or passed over.
-//
-// It is an interface so that a host which never calls NewCache links none of it.
-type Cache interface {
-	store.Images
-	reopen(ctx context.Context, s *Service, def indexDefinition) (indexDefinition, bool)
-}
-
-// NewCache returns the Cache that keeps its images there.
-func NewCache(images store.Images) Cache { return cache{images} }
-
-type cache struct{ store.Images }
-
-// image is what an index's image holds.
+// image is what an index's image holds. The store stays the truth: an image lists the stored
+// documents that it reflects, and is brought up to date or passed over.
 type image struct {
 	def    indexDefinition
 	places []store.Place // of the live documents
 }
 
-// carry writes the image, or reads it into a new index of the service.
+func (m *image) write(s *Service, w io.Writer) error {
+	return flat.WriteImage(w, func(im *flat.Image) { m.carry(s, im) })
+}
+
+// read fills a new index of the service.
+func (m *image) read(s *Service, r io.Reader) error {
+	return flat.ReadImage(r, func(im *flat.Image) { m.carry(s, im) })
+}
+
 func (m *image) carry(s *Service, im *flat.Image) {
 	var source string
 	var paths []string
@@ -59,15 +54,15 @@ func (m *image) carry(s *Service, im *flat.Image) {
 
 // reopen returns the index with its stored documents, or false if it must be rebuilt. Rebuilding
 // meets any fault of the store again, and reports it.
-func (c cache) reopen(ctx context.Context, s *Service, def indexDefinition) (indexDefinition, bool) {
+func (s *Service) reopen(ctx context.Context, def indexDefinition) (indexDefinition, bool) {
 	var m image
 	var stored []store.Place
 	var storeErr error
-	err := c.Read(def.Name, func(r io.Reader) error {
+	err := s.options.Images.Read(def.Name, func(r io.Reader) error {
 		var verifying sync.WaitGroup
 		defer verifying.Wait()
 		verifying.Go(func() { stored, storeErr = store.Places(ctx, s.options.Store, def.Name) })
-		return flat.ReadImage(r, func(im *flat.Image) { m.carry(s, im) })
+		return m.read(s, r)
 	})
 	if err != nil || storeErr != nil || !m.redefine(def.Index) || !m.catchUp(ctx, s.options.Store, stored) {
 		return def, false
@@ -136,18 +131,18 @@ func (m *image) compare(stored []store.Place) (kept int, gone []string) {
 
 // dropImages removes the images of the indexes that an edit has deleted or replaced. before is the catalog that it changed.
 func (s *Service) dropImages(before *Catalog, e edit) {
-	if s.options.Cache == nil {
+	if s.options.Images == nil {
 		return
 	}
 	if e.remove != nil && IndexOf(e.remove) != nil {
-		s.options.Cache.Remove(e.remove.Name)
+		s.options.Images.Remove(e.remove.Name)
 	}
 	for _, r := range e.put {
 		old := before.Get(Indexes, r.Name)
 		switch def, ok := r.Definition.(indexDefinition); {
 		case !ok || old == nil:
 		case IndexOf(old) != def.contents.index:
-			s.options.Cache.Remove(r.Name)
+			s.options.Images.Remove(r.Name)
 		default:
 			def.contents.image.fellBehind(0)
 		}
@@ -156,12 +151,12 @@ func (s *Service) dropImages(before *Catalog, e edit) {
 
 // sweepImages removes the images that a kill, or a Cusp without the cache, left behind a deleted index.
 func (s *Service) sweepImages() {
-	if s.options.Cache == nil {
+	if s.options.Images == nil {
 		return
 	}
-	for _, name := range s.options.Cache.List() {
+	for _, name := range s.options.Images.List() {
 		if s.Catalog().Get(Indexes, name) == nil {
-			s.options.Cache.Remove(name)
+			s.options.Images.Remove(name)
 		}
 	}
 }

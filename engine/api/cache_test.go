@@ -23,7 +23,7 @@ type folder struct {
 
 func (f *folder) open(t *testing.T) client {
 	t.Helper()
-	return open(t, api.Options{Store: f, Cache: api.NewCache(&f.images)})
+	return open(t, api.Options{Store: f, Images: &f.images})
 }
 
 // openOlder opens it as a Cusp that knows nothing of images.
@@ -201,7 +201,7 @@ func TestADamagedImageIsRebuilt(t *testing.T) {
 			reopened.usesImage(true)
 		}
 	}
-	open(t, api.Options{Store: f, Cache: api.NewCache(&f.images), Shards: 1}).usesImage(false)
+	open(t, api.Options{Store: f, Images: &f.images, Shards: 1}).usesImage(false)
 }
 
 func TestAnImageHidesNoDamageToTheStore(t *testing.T) {
@@ -212,7 +212,7 @@ func TestAnImageHidesNoDamageToTheStore(t *testing.T) {
 	if err := f.Apply(t.Context(), []store.Change{put}); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := api.New(t.Context(), api.Options{Store: f, Cache: api.NewCache(&f.images)}); err == nil || !strings.Contains(err.Error(), "damaged") {
+	if _, err := api.New(t.Context(), api.Options{Store: f, Images: &f.images}); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -270,5 +270,37 @@ func TestAnImageHoldsNoSecret(t *testing.T) {
 	c.usesImage(true)
 	if bytes.Contains(f.images.Bytes("books"), []byte(password)) || f.open(t).everything() != c.everything() {
 		t.Error("the secret is in the image, or was lost")
+	}
+}
+
+func TestSnapshotsCarryImagesOnlyBetweenTrustingCopiesOfOneBuild(t *testing.T) {
+	const save, load, trusting = "GET /cusp/snapshot?secrets=true&images=true", "PUT /cusp/snapshot", "PUT /cusp/snapshot?images=true"
+	plain := open(t, api.Options{})
+	plain.expect(400, save, "").has("images")
+	plain.expect(400, trusting, plain.everything()).has("images")
+
+	c := open(t, api.Options{Build: "one"}).stock()
+	c.expect(204, "PUT /indexes/books", withField(shelf("books"), "added"))
+	for _, prefix := range []string{"x", "y"} {
+		c.expect(200, "POST /indexes/books/docs/index", strings.ReplaceAll(numbered(1000), `"id":"`, `"id":"`+prefix))
+	}
+	file := string(c.expect(200, save, "").Body)
+	span := func(c client) int {
+		r := c.Indexes()[0].Read()
+		defer r.Close()
+		return r.Span() // only an image keeps the retired documents
+	}
+	for _, tc := range []struct {
+		build, line string
+		used        bool
+	}{{"one", trusting, true}, {"one", load, false}, {"two", trusting, false}, {"on", trusting, false}, {"", load, false}} {
+		f := new(folder)
+		other := open(t, api.Options{Build: tc.build, Store: f})
+		other.expect(200, tc.line, file).has(`"documents":2003`)
+		if used := span(other) == span(c); used != tc.used {
+			t.Errorf("%+v: the image was used: %v", tc, used)
+		}
+		sameHits(c, other)
+		sameHits(c, f.open(t))
 	}
 }

@@ -8,6 +8,6 @@ func (s *Service) Reopens(ctx context.Context, name string) bool {
 	if err != nil {
 		return false
 	}
-	_, ok := s.options.Cache.reopen(ctx, s, def)
+	_, ok := s.reopen(ctx, def)
 	return ok
 }

@@ -9,7 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cuspsearch/cusp/engine/flat"
+	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/rest"
 )
 
 // An image is worth writing when it would spare the next start enough work. These times are the
@@ -67,22 +68,37 @@ func (st *imageState) update(change func()) {
 	change()
 }
 
+func (s *Service) cacheRoute() rest.Route {
+	return rest.Route{Method: "POST", Pattern: "/cusp/cache/save", Name: "Cusp.SaveCache", Parameters: []string{"all"}, Handle: func(c *rest.Call) (rest.Response, error) {
+		all, err := c.Flag("all")
+		if err != nil {
+			return rest.Response{}, err
+		}
+		if err := s.SaveImages(c.Context, all); err != nil {
+			return rest.Response{}, fault.New(503, "StorageFailed", "Nothing is lost, but the next start may take longer: %v", err)
+		}
+		return rest.Empty(204), nil
+	}}
+}
+
 // SaveImages writes the images that are due, or when closing, all that are out of date. A host
-// with a Cache calls it every second or so and once before it stops, one call at a time. Queries
-// go on meanwhile, and writes wait only while their own index is copied. An error loses nothing.
+// with Images calls it every second or so, and once before it stops. Queries go on meanwhile,
+// and writes wait only while their own index is copied. An error loses nothing.
 func (s *Service) SaveImages(ctx context.Context, closing bool) (err error) {
-	if s.options.Cache == nil {
+	if s.options.Images == nil {
 		return nil
 	}
+	s.imaging.Lock()
+	defer s.imaging.Unlock()
 	var present []string
 	if closing {
-		present = s.options.Cache.List()
+		present = s.options.Images.List()
 	}
 	for _, r := range s.Catalog().List(Indexes) {
 		c := r.Definition.(indexDefinition).contents
 		if due, patience := c.image.due(time.Now(), closing); due || closing && !slices.Contains(present, r.Name) {
 			if failure := s.saveImage(ctx, r.Name, c, patience); failure != nil {
-				err = errors.Join(err, fmt.Errorf("the cache of the index %s was not written, so the next start may take longer: %w", r.Name, failure))
+				err = errors.Join(err, fmt.Errorf("the cache of the index %s was not written: %w", r.Name, failure))
 			}
 		}
 	}
@@ -96,7 +112,7 @@ func (s *Service) saveImage(ctx context.Context, name string, c *contents, patie
 		return def, err == nil && def.contents == c
 	}
 	var covered, took time.Duration
-	err := s.options.Cache.Write(name, func(w io.Writer) error {
+	err := s.options.Images.Write(name, func(w io.Writer) error {
 		return s.names.hold(ctx, func() error {
 			def, ok := current()
 			if !ok {
@@ -109,14 +125,14 @@ func (s *Service) saveImage(ctx context.Context, name string, c *contents, patie
 
 			began := time.Now()
 			m := image{def, withoutRetired(slices.Clone(c.places))}
-			polite := politeWriter{w, func() bool { return time.Since(began) >= patience && s.names.wanted(key) }}
-			err := flat.WriteImage(polite, func(im *flat.Image) { m.carry(s, im) })
+			polite := politeWriter{w, func(int) bool { return time.Since(began) >= patience && s.names.wanted(key) }}
+			err := m.write(s, polite)
 			took = time.Since(began)
 			return err
 		}, key)
 	})
 	if _, ok := current(); !ok { // it was deleted or replaced while the image was put in place
-		s.options.Cache.Remove(name)
+		s.options.Images.Remove(name)
 		return nil
 	}
 	switch {
@@ -130,13 +146,14 @@ func (s *Service) saveImage(ctx context.Context, name string, c *contents, patie
 	return err
 }
 
+// politeWriter fails once writing so many more bytes would be in the way.
 type politeWriter struct {
 	io.Writer
-	inTheWay func() bool
+	inTheWay func(next int) bool
 }
 
 func (w politeWriter) Write(b []byte) (int, error) {
-	if w.inTheWay() {
+	if w.inTheWay(len(b)) {
 		return 0, errGaveWay
 	}
 	return w.Writer.Write(b)

@@ -160,8 +160,8 @@ func (s *Service) loadDocuments(ctx context.Context, r *Resource) error {
 	if !ok {
 		return nil
 	}
-	if cache := s.options.Cache; cache != nil {
-		if cached, ok := cache.reopen(ctx, s, def); ok {
+	if s.options.Images != nil {
+		if cached, ok := s.reopen(ctx, def); ok {
 			r.Definition = cached
 			return nil
 		}

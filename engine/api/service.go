@@ -28,7 +28,7 @@ import (
 type Options struct {
 	Clock  func() time.Time // nil is the system's
 	Store  store.Store      // nil keeps everything in memory only
-	Cache  Cache            // of the indexes in Store; nil rebuilds them at each start
+	Images store.Images     // of the indexes in Store; nil rebuilds them at each start
 	Shards int              // logical shards for text statistics; zero is Azure's 12
 	Model  *cost.Model      // nil is the built-in one
 	Kinds  []*Kind          // further kinds of resource
@@ -36,6 +36,10 @@ type Options struct {
 
 	Outbound egress.Sender  // nil refuses every outbound call
 	Models   model.Override // takes the place of the models that definitions name
+
+	// Build, if set, lets snapshots carry images, and must differ between any two builds. A forged
+	// image can write anywhere in memory, so set it only where every caller is trusted.
+	Build string
 }
 
 // Hooks let a ledger and a tier's limits take part in requests. Each may be nil, and may be
@@ -84,6 +88,7 @@ type Service struct {
 	catalog    atomic.Pointer[Catalog]
 	committing sync.Mutex // held while the catalog is replaced; taken after any lock in names
 	names      locks
+	imaging    sync.Mutex // held while images are written; taken before any lock in names
 
 	lastOpening atomic.Pointer[opening]
 }
@@ -120,7 +125,7 @@ func newService(o Options) *Service {
 	s.Handle(s.searchRoutes()...)
 	s.Handle(s.statisticsRoutes()...)
 	s.Handle(s.snapshotRoutes()...)
-	s.Handle(s.analyzeRoute(), s.accessRoute())
+	s.Handle(s.analyzeRoute(), s.cacheRoute(), s.accessRoute())
 	s.Handle(s.refusedRoutes()...)
 	return s
 }

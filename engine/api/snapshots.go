@@ -1,8 +1,10 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json/jsontext"
+	"io"
 	"slices"
 
 	"github.com/cuspsearch/cusp/engine/document"
@@ -20,9 +22,9 @@ const maxETag = 1 << 48
 func (s *Service) snapshotRoutes() []rest.Route {
 	const path = "/cusp/snapshot"
 	return []rest.Route{
-		{Method: "GET", Pattern: path, Name: "Cusp.Snapshot", Parameters: []string{"secrets", "index"}, Handle: s.snapshot},
+		{Method: "GET", Pattern: path, Name: "Cusp.Snapshot", Parameters: []string{"secrets", "index", "images"}, Handle: s.snapshot},
 		{Method: "POST", Pattern: path, Name: "Cusp.Workspace", Parameters: []string{"secrets", "index"}, Handle: s.snapshot},
-		{Method: "PUT", Pattern: path, Name: "Cusp.Restore", Parameters: []string{"replace"}, Raw: true, MaxBody: MaxSnapshot, Handle: s.restore},
+		{Method: "PUT", Pattern: path, Name: "Cusp.Restore", Parameters: []string{"replace", "images"}, Raw: true, MaxBody: MaxSnapshot, Handle: s.restore},
 	}
 }
 
@@ -33,8 +35,8 @@ type frozen struct {
 	total     int
 }
 
-// freeze holds writers off only while it collects references to the documents.
-func (s *Service) freeze(ctx context.Context) (f frozen, err error) {
+// freeze holds writers off only while it collects references to the documents and calls meanwhile.
+func (s *Service) freeze(ctx context.Context, meanwhile func(frozen) error) (f frozen, err error) {
 	var locked []Key
 	for f.catalog == nil && err == nil {
 		err = s.names.hold(ctx, func() error {
@@ -53,7 +55,7 @@ func (s *Service) freeze(ctx context.Context) (f frozen, err error) {
 				f.documents[r] = documentsOf(r)
 				f.total += len(f.documents[r])
 			}
-			return nil
+			return meanwhile(f)
 		}, locked...)
 	}
 	return f, err
@@ -69,12 +71,50 @@ func documentsOf(r *Resource) []document.Doc {
 	return docs
 }
 
-func (s *Service) snapshot(c *rest.Call) (rest.Response, error) {
-	secrets, err := c.Flag("secrets")
-	if err != nil {
-		return rest.Response{}, err
+// withImages reports whether a call asks for images to be written, or vouches for those that it brings.
+func (s *Service) withImages(c *rest.Call) (bool, error) {
+	images, err := c.Flag("images")
+	if images && s.options.Build == "" {
+		return false, fault.Invalid("The parameter 'images' needs a JavaScript service that was created with the option 'images'.")
 	}
-	f, err := s.freeze(c.Context)
+	return images, err
+}
+
+func (s *Service) snapshot(c *rest.Call) (response rest.Response, err error) {
+	images, err := s.withImages(c)
+	if err != nil {
+		return response, err
+	}
+	f, err := s.freeze(c.Context, func(f frozen) (err error) {
+		if images { // unlike a document, an index changes in place
+			response, err = s.writeSnapshot(c, f, true)
+		}
+		return err
+	})
+	if err != nil || images {
+		return response, err
+	}
+	return s.writeSnapshot(c, f, false)
+}
+
+const (
+	fewestImaged  = 2000      // documents from which an image in a snapshot saves time
+	largestImaged = 512 << 20 // bytes of a snapshot with images, which is held whole as it grows
+)
+
+// addImage leaves the image out if there is no room for it.
+func (s *Service) addImage(w *store.SnapshotWriter, def indexDefinition, p *progress) {
+	m, size := image{def: def}, w.Len()
+	_ = w.Image(s.options.Build, func(out io.Writer) error {
+		return m.write(s, politeWriter{out, func(next int) bool {
+			size += next
+			return size > largestImaged || p.call.Report(p.stage, p.done, p.total) != nil
+		}})
+	})
+}
+
+func (s *Service) writeSnapshot(c *rest.Call, f frozen, images bool) (rest.Response, error) {
+	secrets, err := c.Flag("secrets")
 	if err != nil {
 		return rest.Response{}, err
 	}
@@ -107,6 +147,9 @@ func (s *Service) snapshot(c *rest.Call) (rest.Response, error) {
 			if err := p.step(); err != nil {
 				return rest.Response{}, err
 			}
+		}
+		if images && len(f.documents[r]) >= fewestImaged {
+			s.addImage(w, r.Definition.(indexDefinition), &p)
 		}
 	}
 	return rest.Bytes(200, store.SnapshotType, w.Finish(f.catalog.lastETag)), nil
@@ -152,6 +195,10 @@ type Restored struct {
 // Restore adds the resources of a snapshot to the service, all or none. One whose name is taken
 // is a 409, unless replace is set. The call is for progress and cancellation.
 func (s *Service) Restore(c *rest.Call, file []byte, replace bool) (restored Restored, err error) {
+	images, err := s.withImages(c)
+	if err != nil {
+		return restored, err
+	}
 	snapshot, err := store.ReadSnapshot(file)
 	if err != nil {
 		return restored, err
@@ -182,7 +229,7 @@ func (s *Service) Restore(c *rest.Call, file []byte, replace bool) (restored Res
 		e := edit{lastETag: snapshot.LastETag}
 		p := progress{call: c, stage: "restoring", total: restored.Documents}
 		for i := range snapshot.Entries {
-			r, err := s.reviveEntry(&snapshot.Entries[i], &p)
+			r, err := s.reviveEntry(&snapshot.Entries[i], images, &p)
 			if canceled := rest.Canceled(c.Context); canceled != nil {
 				return canceled
 			} else if err != nil {
@@ -198,7 +245,7 @@ func invalidEntry(key Key, reason string) error {
 	return fault.New(400, "InvalidSnapshot", "Nothing was restored, because of %s in the snapshot. %s", key, reason)
 }
 
-func (s *Service) reviveEntry(entry *store.Entry, p *progress) (*Resource, error) {
+func (s *Service) reviveEntry(entry *store.Entry, images bool, p *progress) (*Resource, error) {
 	r, err := s.revive(entry.Resource)
 	if err != nil || entry.Len() == 0 {
 		return r, err
@@ -206,6 +253,11 @@ func (s *Service) reviveEntry(entry *store.Entry, p *progress) (*Resource, error
 	def, ok := r.Definition.(indexDefinition)
 	if !ok {
 		return nil, fault.Invalid("Only an index has documents.")
+	}
+	var m image
+	if images && m.read(s, bytes.NewReader(entry.Image(s.options.Build))) == nil && m.redefine(def.Index) {
+		r.Definition, p.done = m.def, p.done+entry.Len()
+		return r, p.call.Report(p.stage, p.done, p.total)
 	}
 	f := filler{def: def}
 	for position := range entry.Len() {

@@ -43,7 +43,7 @@ func CanRun(service *api.Service, req rest.Request, heap Heap, quota, limit int6
 // AddsNothing reports whether a request leaves the service no larger, whatever its body says.
 func AddsNothing(service *api.Service, req rest.Request) bool {
 	switch path, query, _ := strings.Cut(req.Path, "?"); path {
-	case "/cusp/access", "/cusp/alerts/deliver", "/cusp/ledger/save", "/cusp/snapshot":
+	case "/cusp/access", "/cusp/alerts/deliver", "/cusp/cache/save", "/cusp/ledger/save", "/cusp/snapshot":
 		return req.Method != "PUT"
 	case "/cusp/tick":
 		return query == "save=true"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"io"
 
 	"github.com/cuspsearch/cusp/engine/fault"
 )
@@ -21,6 +22,7 @@ const (
 	resourceFrame = 'R'
 	documentFrame = 'D' // belongs to the resource before it
 	endFrame      = 'E' // holds the last ETag issued
+	imageFrame    = 'i' // of the index before it, after the name of the build that wrote it
 	pageFrame     = 'p' // the playground's own state, as JSON
 )
 
@@ -50,6 +52,20 @@ func (w *SnapshotWriter) Resource(r Resource) { w.frame(resourceFrame, r.appendT
 
 // Document adds the next document of the index that was added last.
 func (w *SnapshotWriter) Document(d Document) { w.frame(documentFrame, d.appendTo) }
+
+// Image adds an image of the index that was added last, for the build with that name. If write fails, it adds nothing.
+func (w *SnapshotWriter) Image(build string, write func(io.Writer) error) (err error) {
+	before := *w
+	w.frame(imageFrame, func(dst []byte) []byte {
+		record := bytes.NewBuffer(appendField(dst, build))
+		err = write(record)
+		return record.Bytes()
+	})
+	if err != nil {
+		*w = before
+	}
+	return err
+}
 
 // Page adds the playground's state, which makes the snapshot a workspace.
 func (w *SnapshotWriter) Page(state []byte) {
@@ -85,6 +101,15 @@ type Snapshot struct {
 type Entry struct {
 	Resource
 	documents [][]byte
+	image     []byte
+}
+
+// Image returns the index's image, or nil unless the build with that name wrote one.
+func (e *Entry) Image(build string) []byte {
+	if c := (cursor{rest: e.image}); string(c.field()) == build {
+		return c.rest
+	}
+	return nil
 }
 
 // Len returns the number of documents.
@@ -141,6 +166,8 @@ func (s *Snapshot) take(kind byte, record []byte) (err error) {
 	case kind == documentFrame && len(s.Entries) > 0:
 		last := &s.Entries[len(s.Entries)-1]
 		last.documents = append(last.documents, record)
+	case kind == imageFrame && len(s.Entries) > 0:
+		s.Entries[len(s.Entries)-1].image = record
 	case kind == pageFrame:
 		s.Page = record
 	case kind == endFrame:

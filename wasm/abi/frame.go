@@ -61,6 +61,8 @@ type Settings struct {
 	Tier        string `json:"tier,omitzero"`
 	Store       bool   `json:"store,omitzero"`       // the host answers the store's calls
 	Volatile    bool   `json:"volatile,omitzero"`    // that store ends with the host's process
+	Cache       bool   `json:"cache,omitzero"`       // the host keeps images
+	Images      bool   `json:"images,omitzero"`      // snapshots may carry images
 	Outbound    bool   `json:"outbound,omitzero"`    // the host makes outbound calls
 	Sources     bool   `json:"sources,omitzero"`     // the host lists and opens data sources
 	Cracker     bool   `json:"cracker,omitzero"`     // the host reads PDF and DOCX

@@ -27,3 +27,16 @@ func ParseChanges(data []byte) ([]store.Change, error) {
 	}
 	return changes, r.err
 }
+
+// The host's services for a store.Images. One image is written at a time.
+const (
+	ImageRead   = "image.read"   // takes an index's name, and answers with its image in parts
+	ImageBegin  = "image.begin"  // takes an index's name
+	ImageAppend = "image.append" // takes the next part
+	ImageEnd    = "image.end"    // takes nothing to keep the image, or the reason not to
+	ImageRemove = "image.remove" // takes an index's name
+	ImageList   = "image.list"   // answers with names, one a line
+)
+
+// Unstamped is the place in cusp.wasm that host.Build overwrites with a hash of the module, in hexadecimal.
+const Unstamped = "(this module has no build stamp)"

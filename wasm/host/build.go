@@ -60,7 +60,8 @@ func compilerFlags() []string {
 // Build compiles cusp.wasm with the go command, from the version of Cusp that the current
 // directory's module uses. Go's build cache makes later calls quick.
 func Build(ctx context.Context) ([]byte, error) {
-	return build(ctx, "github.com/cuspsearch/cusp/wasm")
+	module, err := build(ctx, "github.com/cuspsearch/cusp/wasm")
+	return stamp(module), err
 }
 
 func build(ctx context.Context, pkg string) ([]byte, error) {

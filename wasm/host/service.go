@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Clock       func() time.Time // nil is the system's
 	Store       store.Store      // nil is a new store.Memory, from which the service reloads after a trap
+	Images      store.Images     // as in engine.Options
 	Shards      int              // as in engine.Options
 	Tier        string           // as in engine.Options
 	Profile     []byte           // as in engine.Options, in UTF-8
@@ -64,8 +65,8 @@ func (s *Service) start(ctx context.Context) (*instance, error) {
 	o := s.options
 	_, volatile := o.Store.(*store.Memory)
 	settings, err := json.Marshal(abi.Settings{
-		Volatile: volatile,
-		Shards:   o.Shards, Tier: o.Tier, Profile: string(o.Profile), Store: true, Outbound: o.Outbound != nil, MemoryQuota: o.MemoryQuota,
+		Volatile: volatile, Cache: o.Images != nil,
+		Shards: o.Shards, Tier: o.Tier, Profile: string(o.Profile), Store: true, Outbound: o.Outbound != nil, MemoryQuota: o.MemoryQuota,
 		Models: o.Models, Sources: o.Sources != nil, Cracker: o.Cracker != nil, Wait: o.Wait != nil,
 	})
 	if err != nil {
@@ -74,6 +75,7 @@ func (s *Service) start(ctx context.Context) (*instance, error) {
 	services := storeServices(o.Store)
 	services[abi.Outbound] = outboundService(egress.Guard(o.Outbound))
 	addSourceServices(services, o)
+	addImageServices(services, o.Images)
 	in, err := newInstance(s.module, o.Clock, services)
 	if err != nil {
 		return nil, err

@@ -21,6 +21,8 @@ export interface ServiceOptions {
   shards?: number;
   /** Bytes of memory past which writes get a 507. The default, and the most, is 1.5 GiB. */
   memoryQuota?: number;
+  /** Lets snapshots carry images, with `images=true`. Never restore somebody else's file with that parameter. */
+  images?: boolean;
   /** The fetch with which the engine may call webhooks and models. Without it, no call leaves the engine. */
   outbound?: typeof fetch;
   /** Functions that embed and rerank, in place of the models that definitions name. */

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/cuspsearch/cusp/engine"
-	"github.com/cuspsearch/cusp/engine/api"
 	"github.com/cuspsearch/cusp/engine/store"
 	"github.com/cuspsearch/cusp/server"
 	"github.com/cuspsearch/cusp/server/disk"
@@ -74,14 +73,14 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	defer listener.Close()
 
 	var storage store.Store
-	var cache api.Cache
+	var images store.Images
 	if !c.Memory {
 		folder, openErr := c.openData()
 		if openErr != nil {
 			return openErr
 		}
 		defer func() { err = errors.Join(err, folder.Close()) }()
-		storage, cache = folder, api.NewCache(folder.Images())
+		storage, images = folder, folder.Images()
 	}
 
 	compile := sync.OnceValues(func() (*host.Module, error) { return c.compile(ctx) })
@@ -99,7 +98,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 		service, err := module.Start(ctx, host.Options{
-			Store: storage, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
+			Store: storage, Images: images, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
 			Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait, MemoryQuota: min(limit.Quota(), abi.DefaultMemoryQuota),
 		})
 		if err != nil {
@@ -110,14 +109,16 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	} else {
 		defer limit.Pace()()
 		service, err := engine.New(ctx, engine.Options{
-			Store: storage, Cache: cache, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
+			Store: storage, Images: images, Tier: c.Tier, Profile: profile, Outbound: sender, Models: models,
 			Sources: sources, Cracker: crack.Cracker{}, Wait: server.Wait,
 		})
 		if err != nil {
 			return err
 		}
-		defer server.KeepImages(ctx, service)()
 		handler.Engine = memory.Guarded{Service: service, Limit: limit}
+	}
+	if images != nil {
+		defer server.KeepImages(ctx, handler.Engine)()
 	}
 
 	if err := openWorkspace(ctx, handler.Engine, c.Open); err != nil {

@@ -74,9 +74,8 @@ async function withOwnClock(engine: Awaited<ReturnType<typeof createService>>) {
 export async function startEngine(): Promise<void> {
   if (!service || used) {
     service?.then((old) => old.close()).catch(() => undefined);
-    service = createService({ models, workerURL: workerScript && URL.createObjectURL(workerScript) }).then(
-      withOwnClock,
-    );
+    const workerURL = workerScript && URL.createObjectURL(workerScript);
+    service = createService({ models, workerURL, images: true }).then(withOwnClock);
     used = prepared = false;
   }
   await service;

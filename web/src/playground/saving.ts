@@ -1,5 +1,5 @@
 // Saves the work after each change.
-import { call, type Job, problemOf } from "./engine.js";
+import { call, type Job, problemOf, Refusal } from "./engine.js";
 import { type Contents, claim, remember, write } from "./shelf.js";
 import { notify, type State, state, subscribe, update } from "./state.js";
 
@@ -27,6 +27,16 @@ export async function snapshotOf(query: Record<string, string>, page?: object, j
   return new Blob([(await call<Uint8Array<ArrayBuffer>>(page ? "POST" : "GET", path, page, job)).body]);
 }
 
+/** Images let a reload skip indexing, and are left out if memory is too short for them. */
+async function ownSnapshot(): Promise<Blob> {
+  try {
+    return await snapshotOf({ secrets: "true", images: "true" });
+  } catch (error) {
+    if (error instanceof Refusal) return snapshotOf({ secrets: "true" });
+    throw error;
+  }
+}
+
 async function saveOnce(): Promise<void> {
   pageChanged = false;
   if (engineChanged && !state.task) {
@@ -34,7 +44,7 @@ async function saveOnce(): Promise<void> {
     contentsInFlight = true;
     const { recipes } = state;
     try {
-      kept = { recipes, snapshot: await snapshotOf({ secrets: "true" }) };
+      kept = { recipes, snapshot: await ownSnapshot(), images: true };
     } catch (error) {
       // The snapshot itself may be what memory ran out on. The recipes can still build every index.
       const changed = recipes.filter((recipe) => !kept.recipes.includes(recipe)).map(({ name }) => name);

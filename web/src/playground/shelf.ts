@@ -17,6 +17,8 @@ export interface Contents {
   recipes: Recipe[];
   /** The whole engine. Without it, the recipes are built. */
   snapshot?: Blob;
+  /** This page took the snapshot, so its images may be read. Those in a file or a link could be forged. */
+  images?: boolean;
   /** The indexes that have changed since the snapshot, if a newer one could not be made. */
   outdated?: string[];
 }

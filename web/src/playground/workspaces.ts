@@ -27,8 +27,8 @@ async function enter(source: Source, workspace: State["workspace"], job: Job): P
   await stopSaving();
   await Promise.all([startEngine(), fetchSamples()]);
   let restored: { resources: string[]; page?: object } = { resources: [] };
-  if (source.snapshot) restored = (await call<typeof restored>("PUT", "/cusp/snapshot", source.snapshot, job)).body;
-  const { snapshot, outdated } = source;
+  const { snapshot, images = false, outdated } = source;
+  if (snapshot) restored = (await call<typeof restored>("PUT", `/cusp/snapshot?images=${images}`, snapshot, job)).body;
   for (const recipe of source.recipes) if (!snapshot || outdated?.includes(recipe.name)) await build(recipe, job);
   const { version, index, form, saved, shared, samples } = conform(blankPage, source.page ?? restored.page);
   if (version > pageVersion) throw new Error(`It was saved by a newer Cusp, in version ${version}. Use that one.`);
@@ -40,7 +40,7 @@ async function enter(source: Source, workspace: State["workspace"], job: Job): P
   await show(recipe ?? recipes[0], recipe && form ? formFrom(form) : undefined);
   update({ workspace, raw: source.raw });
   if (!workspace.id) letGo();
-  startSaving({ recipes: state.recipes, snapshot, outdated });
+  startSaving({ recipes: state.recipes, snapshot, images, outdated });
   return restored.resources;
 }
 
