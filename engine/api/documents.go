@@ -53,28 +53,44 @@ func (s *Service) write(ctx context.Context, def indexDefinition, b Batch) ([]in
 	if err != nil {
 		return nil, err
 	}
-	if b.Work != nil {
-		b.Work.Index = def.Name
+	if err := s.admitWrite(def, actions, b.Work); err != nil {
+		return nil, err
 	}
-	if admit := s.options.Hooks.AdmitWrite; admit != nil {
-		if err := admit(def.contents.index, actions); err != nil {
-			return nil, err
-		}
-	}
-	var stored time.Time
-	commit := func(changes []index.Change) error {
+	return def.contents.apply(actions, b, func(changes []index.Change) error {
 		if err := rest.Canceled(ctx); err != nil || s.options.Store == nil {
 			return err
 		}
-		err := s.saveDocuments(ctx, def, changes)
+		storing, places := def.prepare(changes)
+		err := s.save(ctx, storing)
 		if err == nil {
-			stored = time.Now()
+			def.contents.record(changes, places)
 		}
 		return err
+	})
+}
+
+func (s *Service) admitWrite(def indexDefinition, actions []document.Action, work *meter.Work) error {
+	if work != nil {
+		work.Index = def.Name
 	}
-	outcomes, err := def.contents.index.Write(index.Batch{Actions: actions, Commit: commit, Progress: b.Progress, Bounded: true}, b.Work)
-	if !stored.IsZero() {
-		def.contents.image.fellBehind(time.Since(stored))
+	if admit := s.options.Hooks.AdmitWrite; admit != nil {
+		return admit(def.contents.index, actions)
+	}
+	return nil
+}
+
+// apply changes the index unless commit fails, and notes how far that puts it ahead of its image.
+func (c *contents) apply(actions []document.Action, b Batch, commit func([]index.Change) error) ([]index.Outcome, error) {
+	var committed time.Time
+	outcomes, err := c.index.Write(index.Batch{Actions: actions, Progress: b.Progress, Bounded: true, Commit: func(changes []index.Change) error {
+		err := commit(changes)
+		if err == nil && len(c.places) > 0 {
+			committed = time.Now()
+		}
+		return err
+	}}, b.Work)
+	if !committed.IsZero() {
+		c.image.fellBehind(time.Since(committed))
 	}
 	return outcomes, err
 }
@@ -84,7 +100,11 @@ func (s *Service) indexBatch(c *rest.Call) (rest.Response, error) {
 		return rest.Response{}, err
 	}
 	var actions []document.Action
-	outcomes, err := s.Write(c.Context, c.Param("index"), Batch{
+	write := s.Write
+	if len(c.Request.Body) <= smallBatch && len(c.Request.Arrays) == 0 {
+		write = s.writeSmall
+	}
+	outcomes, err := write(c.Context, c.Param("index"), Batch{
 		Parse: func(def *schema.Index) (_ []document.Action, err error) {
 			actions, err = document.ParseBatch(def, c.Request.Body, c.Request.Arrays)
 			return actions, err

@@ -19,6 +19,7 @@ type contents struct {
 	places []store.Place // by document number, and zero for a retired one; empty without a store
 	last   uint64        // the highest position used
 	image  imageState
+	queue  writeQueue
 }
 
 // settle takes the places of the live documents, in upload order.
@@ -35,15 +36,15 @@ func withoutRetired(places []store.Place) []store.Place {
 	return slices.DeleteFunc(places, func(p store.Place) bool { return p.Position == 0 })
 }
 
-// stored returns the numbers of the documents that a batch replaces or deletes. final has the last change to each key.
-func (c *contents) stored(changes []index.Change, final map[string]int) (docs []uint32) {
+// stored returns the numbers of the documents that changes replace or delete.
+func (c *contents) stored(changes []index.Change) (docs []uint32) {
 	reader := c.index.Read()
 	defer reader.Close()
 	if len(c.places) != reader.Span() { // the index was compacted
 		c.places = withoutRetired(c.places)
 	}
-	for i, change := range changes {
-		if doc, ok := reader.Find(change.Key); ok && final[change.Key] == i {
+	for _, change := range changes {
+		if doc, ok := reader.Find(change.Key); ok {
 			docs = append(docs, doc)
 		}
 	}
@@ -55,38 +56,38 @@ func (def indexDefinition) source(doc document.Doc) store.Document {
 	return store.Document{JSON: text, Vectors: vectors}
 }
 
-// saveDocuments stores a batch. A changed document moves to the end, as it does in the index.
-func (s *Service) saveDocuments(ctx context.Context, def indexDefinition, changes []index.Change) error {
+// prepare returns how to store a batch, and the places of the documents that the index will add for
+// it. A changed document moves to the end, as it does in the index.
+func (def indexDefinition) prepare(changes []index.Change) (storing []store.Change, places []store.Place) {
+	c := def.contents
+	for _, doc := range c.stored(changes) {
+		storing = append(storing, store.DeleteDocument(def.Name, c.places[doc].Position))
+	}
 	final := make(map[string]int, len(changes)) // only the last change to a key needs storing
 	for i, change := range changes {
 		final[change.Key] = i
 	}
-	c := def.contents
-	retired := c.stored(changes, final)
-	batch := make([]store.Change, 0, len(retired)+len(final))
-	for _, doc := range retired {
-		batch = append(batch, store.DeleteDocument(def.Name, c.places[doc].Position))
-	}
-	places := c.places
 	for i, change := range changes {
 		if change.Doc == nil {
 			continue
 		}
 		var place store.Place
 		if final[change.Key] == i {
-			put := store.PutDocument(def.Name, c.last+1+uint64(i), def.source(*change.Doc))
-			batch, place = append(batch, put), store.PlaceOf(put)
+			c.last++
+			put := store.PutDocument(def.Name, c.last, def.source(*change.Doc))
+			storing, place = append(storing, put), store.PlaceOf(put)
 		}
 		places = append(places, place)
 	}
-	if err := s.save(ctx, batch); err != nil {
-		return err
+	return storing, places
+}
+
+// record notes a batch that is stored, just before the index changes.
+func (c *contents) record(changes []index.Change, places []store.Place) {
+	for _, doc := range c.stored(changes) {
+		c.places[doc] = store.Place{}
 	}
-	for _, doc := range retired {
-		places[doc] = store.Place{}
-	}
-	c.places, c.last = places, c.last+uint64(len(changes))
-	return nil
+	c.places = append(c.places, places...)
 }
 
 // appendContents appends the changes that replace what the store has under a resource's name
