@@ -39,10 +39,8 @@ func (b *builder) endRow(m mark) (repeated int, ok bool) {
 		if i > 0 && e.id == entries[i-1].id {
 			return e.id, false
 		}
-		end := e.end - m.buf
-		b.buf = append(b.buf, byte(e.id), byte(e.id>>8), byte(end), byte(end>>8), byte(end>>16), byte(end>>24))
 	}
-	b.buf = binary.LittleEndian.AppendUint16(b.buf, uint16(len(entries)))
+	b.buf = appendTable(b.buf, entries, m.buf)
 	return 0, true
 }
 

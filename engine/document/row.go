@@ -32,12 +32,13 @@ type Vector struct {
 //
 // The values come first, in order of ID. Then, for each, the ID (2 bytes) and where the value
 // ends (4 bytes); then their count (2 bytes). An explicit null has an entry and no bytes.
+// If those numbers all fit, each takes one byte instead, and the count has narrowMark.
 type Row []byte
 
 const (
-	entrySize = 6
-	countSize = 2
-	pointSize = 16
+	entrySize  = 6
+	narrowMark = 0x80
+	pointSize  = 16
 )
 
 // Value is the value of one field. It is nil for null and for an empty collection.
@@ -48,27 +49,61 @@ const (
 type Value []byte
 
 // A table is a row with its entries located.
-type table struct{ values, entries []byte }
+type table struct {
+	values, entries []byte
+	count           int
+	narrow          bool
+}
 
 func (r Row) table() table {
 	if len(r) == 0 {
 		return table{}
 	}
-	end := len(r) - countSize
-	start := end - entrySize*int(binary.LittleEndian.Uint16(r[end:]))
-	return table{values: r[:start], entries: r[start:end]}
+	end := len(r) - 1
+	count, size, narrow := int(r[end]&^narrowMark), 2, r[end] >= narrowMark
+	if !narrow {
+		end--
+		count, size = count<<8|int(r[end]), entrySize
+	}
+	return table{r[:end-count*size], r[end-count*size : end], count, narrow}
 }
 
-func (t table) len() int { return len(t.entries) / entrySize }
-
-func (t table) id(i int) int { return int(binary.LittleEndian.Uint16(t.entries[i*entrySize:])) }
-
-func (t table) value(i int) Value {
-	var start uint32
-	if i > 0 {
-		start = binary.LittleEndian.Uint32(t.entries[i*entrySize-4:])
+// appendTable ends a row whose values began at dst[start].
+func appendTable(dst []byte, entries []entry, start int) []byte {
+	if n := len(entries); n < narrowMark && len(dst)-start <= math.MaxUint8 && (n == 0 || entries[n-1].id <= math.MaxUint8) {
+		for _, e := range entries {
+			dst = append(dst, byte(e.id), byte(e.end-start))
+		}
+		return append(dst, byte(n)|narrowMark)
 	}
-	end := binary.LittleEndian.Uint32(t.entries[i*entrySize+2:])
+	for _, e := range entries {
+		end := e.end - start
+		dst = append(dst, byte(e.id), byte(e.id>>8), byte(end), byte(end>>8), byte(end>>16), byte(end>>24))
+	}
+	return binary.LittleEndian.AppendUint16(dst, uint16(len(entries)))
+}
+
+func (t *table) len() int { return t.count }
+
+func (t *table) id(i int) int {
+	if t.narrow {
+		return int(t.entries[2*i])
+	}
+	return int(binary.LittleEndian.Uint16(t.entries[i*entrySize:]))
+}
+
+func (t *table) end(i int) int {
+	if t.narrow {
+		return int(t.entries[2*i+1])
+	}
+	return int(binary.LittleEndian.Uint32(t.entries[i*entrySize+2:]))
+}
+
+func (t *table) value(i int) Value {
+	start, end := 0, t.end(i)
+	if i > 0 {
+		start = t.end(i - 1)
+	}
 	if start == end {
 		return nil
 	}
@@ -76,7 +111,7 @@ func (t table) value(i int) Value {
 }
 
 // find tells an absent field from a null one.
-func (t table) find(f *schema.Field) (v Value, present bool) {
+func (t *table) find(f *schema.Field) (v Value, present bool) {
 	low, high := 0, t.len()
 	// Most rows have every field, and most fields have IDs in the order of the definition.
 	if f.Position < high && t.id(f.Position) == f.ID {
@@ -97,7 +132,8 @@ func (t table) find(f *schema.Field) (v Value, present bool) {
 
 // Get returns the value of f, which must be a direct child of this row, or nil if it is absent or null.
 func (r Row) Get(f *schema.Field) Value {
-	v, _ := r.table().find(f)
+	t := r.table()
+	v, _ := t.find(f)
 	return v
 }
 
@@ -127,25 +163,17 @@ func (r Row) AppendEdited(dst []byte, edits []Edit) []byte {
 	if byID := func(a, b Edit) int { return a.ID - b.ID }; !slices.IsSortedFunc(edits, byID) {
 		slices.SortFunc(edits, byID)
 	}
-	t, size := r.table(), len(r)
-	for i, rest := 0, edits; len(rest) > 0; i++ {
-		if t.id(i) == rest[0].ID {
-			size, rest = size+len(rest[0].Value)-len(t.value(i)), rest[1:]
-		}
-	}
-	dst = slices.Grow(dst, size)[:len(dst)+size]
-	row := dst[len(dst)-size:]
-	entries := row[size-len(t.entries)-countSize:]
-	copy(entries, r[len(t.values):])
-	for i, end := 0, 0; i < t.len(); i++ {
-		v := t.value(i)
-		if len(edits) > 0 && t.id(i) == edits[0].ID {
+	t, start := r.table(), len(dst)
+	entries := make([]entry, 0, 16)
+	for i := range t.len() {
+		id, v := t.id(i), t.value(i)
+		if len(edits) > 0 && id == edits[0].ID {
 			v, edits = edits[0].Value, edits[1:]
 		}
-		end += copy(row[end:], v)
-		binary.LittleEndian.PutUint32(entries[i*entrySize+2:], uint32(end))
+		dst = append(dst, v...)
+		entries = append(entries, entry{id: id, end: len(dst)})
 	}
-	return dst
+	return appendTable(dst, entries, start)
 }
 
 // Values yields every non-null value of f in a document's row, at any depth and with collections

@@ -14,7 +14,7 @@ const (
 
 // weight is about the bytes that a document holds.
 func (c *contents) weight(doc uint32) int64 {
-	weight := documentOverhead + len(c.records.Bytes(c.docs[doc].record))
+	weight := documentOverhead + len(c.records.Bytes(c.docs[doc]))
 	for _, ref := range c.vectorsOf(doc) {
 		weight += 4 * c.def.ByID[ref.field].Vector.Length()
 	}
@@ -41,7 +41,7 @@ func (ix *Index) compact() {
 	var unbilled meter.Work
 	var rows unpacker
 	for from := range old.live.All() {
-		doc := next.add(string(old.keys.Bytes(old.docs[from].key)), old.unpack(from, nil, &rows), &ix.scratch, &unbilled)
+		doc := next.add(string(old.key(from)), old.unpack(from, nil, &rows), &ix.scratch, &unbilled)
 		for _, ref := range old.vectorsOf(from) {
 			if moved := newSlots[ref.field]; moved != nil {
 				ref.slot = moved[ref.slot]

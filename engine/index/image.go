@@ -22,6 +22,7 @@ func (h Held) Image(im *flat.Image) {
 	flat.Slice(im, &c.docOf)
 	c.records.Image(im)
 	flat.Slice(im, &c.vectors)
+	flat.Slice(im, &c.firstVectors)
 	flat.Value(im, &c.liveWeight)
 	flat.Value(im, &c.deadWeight)
 	c.imageTextIDs(im)

@@ -37,17 +37,18 @@ type contents struct {
 	shardCount int
 	generation uint64 // changes with every write, which outdates cached statistics
 
-	docs   []entry
-	shards []uint8 // by document
+	docs   []flat.Span // each one's record
+	shards []uint8     // by document
 	live   flat.Bitset
 	count  int // live documents
 
-	keys    flat.Dictionary
-	docOf   []uint32 // by key ID; noDoc if deleted
-	records flat.Arena
-	vectors []vectorRef // of all documents, in order
-	fields  []*field    // by field ID
-	texts   []*Text     // by their own IDs
+	keys         flat.Dictionary
+	docOf        []uint32 // by key ID; noDoc if deleted
+	records      flat.Arena
+	vectors      []vectorRef // of all documents, in order
+	firstVectors []uint32    // by document, up to the last that has a vector: its place in vectors
+	fields       []*field    // by field ID
+	texts        []*Text     // by their own IDs
 
 	liveWeight, deadWeight int64 // rough bytes held for live and for retired documents
 
@@ -55,12 +56,6 @@ type contents struct {
 }
 
 const noDoc = ^uint32(0)
-
-type entry struct {
-	key         uint32
-	firstVector uint32
-	record      flat.Span
-}
 
 // field holds the structures of one schema field.
 type field struct {

@@ -47,7 +47,7 @@ func (r *Reader) Shards() []uint8 { return r.shards }
 func (r *Reader) Find(key string) (doc uint32, ok bool) { return r.find(key) }
 
 // Key returns a document's key, which stays valid after Close.
-func (r *Reader) Key(doc uint32) []byte { return r.keys.Bytes(r.docs[doc].key) }
+func (r *Reader) Key(doc uint32) []byte { return r.key(doc) }
 
 // Doc returns a whole live document, which stays valid after Close.
 func (r *Reader) Doc(doc uint32) document.Doc { return r.doc(doc) }

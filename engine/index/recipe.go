@@ -131,7 +131,7 @@ func (c *contents) appendText(dst, tokens []byte, recipe document.Value) []byte 
 }
 
 // follow writes out a recipe's steps. It calls nothing, as calls and the spills around them are dear
-// in WebAssembly. It reads eight bytes at a time, so the section must run on into its record's row.
+// in WebAssembly. It reads eight bytes at a time, so the section must run on into the rest of its record.
 func follow(out, steps, section []byte, terms *flat.Dictionary) {
 	out[0] = '"'
 	n, at := 1, 0

@@ -104,3 +104,15 @@ func FuzzRecipe(f *testing.F) {
 		}
 	})
 }
+
+func TestTheShortestRecordUnpacks(t *testing.T) {
+	def, err := schema.Parse([]byte(`{"name":"t","fields":[{"name":"id","type":"Edm.String","key":true}]}`), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ix := New(def, 0)
+	write(t, ix, `{"id":"ab"}`)
+	if _, row := ix.now.record(0); row.Get(def.Key).IsQuoted() || sources(ix)[0] != `{"id":"ab"}` {
+		t.Errorf("the row %q reads as %s", row, sources(ix))
+	}
+}

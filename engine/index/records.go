@@ -9,20 +9,32 @@ import (
 	"github.com/cuspsearch/cusp/engine/schema"
 )
 
-// A document's record is the size of its tokens as a uvarint, the tokens, and its row with recipes in place of text.
+// A document's record is the size of its tokens as a uvarint, the tokens, its key's ID, and its row
+// with recipes in place of text.
+
+// keyBytes hold any key's ID, as there are no more keys than documents.
+const keyBytes = 3
 
 // store keeps the record of the document that was just inverted.
-func (c *contents) store(row document.Row, s *writeScratch) flat.Span {
+func (c *contents) store(key uint32, row document.Row, s *writeScratch) flat.Span {
 	s.stored = append(binary.AppendUvarint(s.stored[:0], uint64(len(s.record))), s.record...)
-	s.stored = row.AppendEdited(s.stored, s.edits)
+	s.stored = row.AppendEdited(append(s.stored, byte(key), byte(key>>8), byte(key>>16)), s.edits)
 	return c.records.Add(s.stored)
 }
 
 func (c *contents) record(doc uint32) (tokens []byte, packed document.Row) {
-	record := c.records.Bytes(c.docs[doc].record)
+	record := c.records.Bytes(c.docs[doc])
 	size, at := uvarint(record, 0)
-	return record[at : at+int(size)], record[at+int(size):]
+	return record[at : at+int(size)], record[at+int(size)+keyBytes:]
 }
+
+func (c *contents) keyID(doc uint32) uint32 {
+	tokens, _ := c.record(doc)
+	id := tokens[len(tokens):][:keyBytes]
+	return uint32(id[0]) | uint32(id[1])<<8 | uint32(id[2])<<16
+}
+
+func (c *contents) key(doc uint32) []byte { return c.keys.Bytes(c.keyID(doc)) }
 
 // Prefetch asks memory for the records of several documents at once, which is quicker than waiting
 // for each in turn. The result means nothing, but keeps the compiler from dropping the loads.
@@ -30,7 +42,7 @@ func (r *Reader) Prefetch(n int, doc func(i int) uint32) (junk byte) {
 	var spans [16]flat.Span
 	group := spans[:min(n, len(spans))]
 	for i := range group {
-		group[i] = r.docs[doc(i)].record
+		group[i] = r.docs[doc(i)]
 	}
 	for _, span := range group {
 		record := r.records.Bytes(span)

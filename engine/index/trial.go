@@ -69,7 +69,7 @@ func (h Held) shared(t Trial) *contents {
 	c := h.now
 	next := &contents{
 		def: t.Definition, shardCount: c.shardCount, generation: c.generation, docs: c.docs, shards: c.shards, live: c.live, count: c.count,
-		keys: c.keys, docOf: c.docOf, records: c.records, vectors: c.vectors, fields: slices.Clone(c.fields), texts: c.texts,
+		keys: c.keys, docOf: c.docOf, records: c.records, vectors: c.vectors, firstVectors: c.firstVectors, fields: slices.Clone(c.fields), texts: c.texts,
 	}
 	recount := false
 	for id, f := range t.Definition.ByID {
@@ -108,7 +108,7 @@ func (c *contents) reindexed(t Trial) (*contents, error) {
 		if err != nil {
 			return nil, err
 		}
-		doc := next.add(string(c.keys.Bytes(c.docs[from].key)), converted.Row, &scratch, &unbilled)
+		doc := next.add(string(c.key(from)), converted.Row, &scratch, &unbilled)
 		// Fields may have moved, but the vectors of each keep their order.
 		left := slices.Clone(c.vectorsOf(from))
 		for _, v := range converted.Vectors {

@@ -21,11 +21,13 @@ type vectorRef struct{ field, slot uint32 }
 func newVectors(config vector.Config) *Vectors { return &Vectors{Store: vector.New(config)} }
 
 func (c *contents) vectorsOf(doc uint32) []vectorRef {
-	end := uint32(len(c.vectors))
-	if int(doc)+1 < len(c.docs) {
-		end = c.docs[doc+1].firstVector
+	switch firsts := c.firstVectors; {
+	case int(doc)+1 < len(firsts):
+		return c.vectors[firsts[doc]:firsts[doc+1]]
+	case int(doc) < len(firsts):
+		return c.vectors[firsts[doc]:]
 	}
-	return c.vectors[c.docs[doc].firstVector:end]
+	return nil
 }
 
 func (c *contents) vector(ref vectorRef) []float32 {
@@ -66,6 +68,9 @@ func (c *contents) own(doc uint32, ref vectorRef) {
 		v.Owners = append(v.Owners, make([]uint32, missing)...)
 	}
 	v.Owners[ref.slot] = doc
+	for len(c.firstVectors) <= int(doc) {
+		c.firstVectors = append(c.firstVectors, uint32(len(c.vectors)))
+	}
 	c.vectors = append(c.vectors, ref)
 }
 

@@ -173,7 +173,7 @@ func (c *contents) add(key string, row document.Row, s *writeScratch, work *mete
 	})
 	work.Written++
 	work.Tokens += c.invert(doc, s)
-	c.docs = append(c.docs, entry{key: id, firstVector: uint32(len(c.vectors)), record: c.store(row, s)})
+	c.docs = append(c.docs, c.store(id, row, s))
 	return doc
 }
 
@@ -203,7 +203,7 @@ func (c *contents) retire(doc uint32, s *writeScratch) {
 	c.uninvert(doc, s)
 	c.uncount(doc)
 	c.live.Remove(doc)
-	c.docOf[c.docs[doc].key] = noDoc
+	c.docOf[c.keyID(doc)] = noDoc
 	c.count--
 	c.liveWeight -= c.weight(doc)
 	c.deadWeight += c.weight(doc)
