@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/hex"
 	"encoding/json/v2"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -57,7 +57,8 @@ func (h *Handler) serveAPI(w http.ResponseWriter, r *http.Request) {
 func identify(answer, asked http.Header) {
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	answer.Set("Request-Id", fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]))
+	digits := hex.EncodeToString(id[:])
+	answer.Set("Request-Id", digits[:8]+"-"+digits[8:12]+"-"+digits[12:16]+"-"+digits[16:20]+"-"+digits[20:])
 	answer.Set("Odata-Version", "4.0")
 	if own := cmp.Or(asked.Get("Client-Request-Id"), asked.Get("X-Ms-Client-Request-Id")); own != "" {
 		answer.Set("Client-Request-Id", own)
@@ -94,11 +95,26 @@ func (h *Handler) admit(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	if who != reader {
 		return err
 	}
-	rules, err := h.access(ctx, req)
-	if err == nil && !rules.QueryKey {
-		err = fault.New(http.StatusForbidden, "", "A query key can only query an index's documents. This request needs the admin key.")
+	return h.admitReader(ctx, req)
+}
+
+// target is a request's method and whole path, which alone decide whether a query key may make it.
+type target struct{ method, path string }
+
+func (h *Handler) admitReader(ctx context.Context, req rest.Request) error {
+	asked := target{req.Method, req.Path}
+	if last := h.lastQuery.Load(); last != nil && *last == asked {
+		return nil // asking the engine costs as much as a small search
 	}
-	return err
+	rules, err := h.access(ctx, req)
+	if err != nil {
+		return err
+	}
+	if !rules.QueryKey {
+		return fault.New(http.StatusForbidden, "", "A query key can only query an index's documents. This request needs the admin key.")
+	}
+	h.lastQuery.Store(new(asked))
+	return nil
 }
 
 // access is the engine's rules for a request.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/server/certificate"
@@ -30,6 +31,8 @@ type Handler struct {
 	Memory      *memory.Limit       // if set, it bounds the requests in flight
 	Site        *site.Site
 	Selftest    http.Handler // if set, it replaces the site's static selftest page
+
+	lastQuery atomic.Pointer[target] // that a query key was allowed
 }
 
 // ServeHTTP routes by hand, because http.ServeMux would redirect the //indexes that SDKs ask for.

@@ -63,7 +63,7 @@ func (m *memory) setQuota(bytes int64) error {
 
 // canReceive reports whether a frame can be held, with its arrays widened to float64.
 func (m *memory) canReceive(size int64) bool {
-	return size <= 1<<20 || m.Fits(3*size, hardLimit)
+	return size <= usualAllowance/2 || m.Fits(3*size, hardLimit)
 }
 
 func (m *memory) canRun(req rest.Request) bool {
@@ -118,7 +118,8 @@ func (m *memory) pace(growth int64) {
 	const leastHeap = 4 << 20 // the runtime's own floor, which it scales by the percentage
 	live := read(m.live)
 	idle := min(jobAllowance, (read(m.span)-live)/3)
-	allowance := max(m.allowance, (live+growth)/8, read(m.scanned), idle)
+	pointers := min(read(m.scanned), max(jobAllowance, live/4))
+	allowance := max(m.allowance, leastHeap-live, (live+growth)/8, pointers, idle)
 	// The runtime collects at the greater of two sizes, and neither may pass live+allowance.
 	if percent := int(min(100*allowance/max(1, live+growth), 100*(live+allowance)/leastHeap)); percent != m.percent {
 		m.percent = percent

@@ -108,7 +108,11 @@ func (s *Service) Index(name string) (*index.Index, error) {
 
 func (s *Service) findIndex(name string) (indexDefinition, error) {
 	catalog := s.Catalog()
-	if r := catalog.Get(Indexes, catalog.indexName(name)); r != nil {
+	r := catalog.Get(Indexes, name)
+	if r == nil { // no alias has the name of an index
+		r = catalog.Get(Indexes, catalog.indexName(name))
+	}
+	if r != nil {
 		return r.Definition.(indexDefinition), nil
 	}
 	return indexDefinition{}, fault.New(404, "", "The index '%s' for service '%s' was not found.", name, serviceName)

@@ -92,6 +92,9 @@ func appendScore(dst []byte, score float32) []byte {
 
 // appendNumber gives a whole number a decimal point, as Azure does, so that clients read it as a float.
 func appendNumber(dst []byte, v float64, bits int) []byte {
+	if v == 1 { // the score of every hit of a filter, a prefix or a wildcard
+		return append(dst, "1.0"...)
+	}
 	start := len(dst)
 	dst = strconv.AppendFloat(dst, v, 'G', -1, bits)
 	for _, c := range dst[start:] {
