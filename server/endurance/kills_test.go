@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -31,7 +32,8 @@ type witness interface {
 func TestKillsLoseNothingAcknowledged(t *testing.T) {
 	random := newRandom(0)
 	indexing := newIndexerWitness(t)
-	args := []string{"--data", t.TempDir(), "--source-root", indexing.folder, "--tier", "s3hd"}
+	data := t.TempDir()
+	args := []string{"--data", data, "--source-root", indexing.folder, "--tier", "s3hd"}
 	s := start(t, args...)
 	documents := newDocumentWitness(t, s)
 	indexing.create(t, s)
@@ -39,12 +41,17 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 	s.stop(t)
 
 	moments := map[string]int{}
+	var shutDown time.Duration
+	withImage := 0
 	for starts, killed := 1, 0; killed < *kills || indexing.safe.Seconds == 0; starts++ { // with no runtime used, the quota has nothing to lose
 		args := args
 		if *wasmEvery > 0 && starts%*wasmEvery == 0 {
 			args = slices.Concat(args, []string{"--engine", "wasm"})
 		}
 		indexing.addFiles(t)
+		if _, err := os.Stat(filepath.Join(data, "cusp.cache", "index-docs.image")); err == nil {
+			withImage++
+		}
 		began := time.Now()
 		s = start(t, args...)
 		startUp := time.Since(began)
@@ -53,15 +60,20 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 		wait := load(t, s, witnesses)
 		time.Sleep(upTo(random, 600*time.Millisecond))
 		// Turns, and not chance, pick the kind of moment, so that a short run has each kind too.
-		if starts%3 == 0 {
+		switch starts % 6 {
+		case 1: // a clean stop, which leaves images of the indexes for later starts to catch up from
+			began = time.Now()
+			s.stop(t)
+			shutDown = time.Since(began)
+		case 0, 3:
 			_ = s.process.Signal(syscall.SIGTERM)
-			time.Sleep(upTo(random, 15*time.Millisecond))
+			time.Sleep(upTo(random, shutDown))
 		}
 		s.kill()
 		wait()
 		switch {
 		case s.exitErr == nil:
-			moments["too late, after a clean stop"]++
+			moments["none, after a clean stop"]++
 		case !s.wasKilled():
 			t.Fatalf("the server ended by itself: %v\n%s", s.exitErr, &s.stderr)
 		case starts%3 == 0:
@@ -83,7 +95,10 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 	checkAll(t, s, witnesses, *kills)
 	indexing.finish(t, s)
 	s.stop(t)
-	t.Logf("kills: %v; %d actions acknowledged; %s", moments, documents.acknowledged.Load(), indexing)
+	if withImage == 0 {
+		t.Error("no start had an image of the index to read")
+	}
+	t.Logf("kills: %v; %d starts with an image; %d actions acknowledged; %s", moments, withImage, documents.acknowledged.Load(), indexing)
 }
 
 // The first start creates the folder, which no later kill can interrupt.
