@@ -3,11 +3,14 @@ export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 # The same flags for every command let builds, tests and linters share one cache.
 export GOFLAGS += -trimpath -buildvcs=false
+# The program is then static, and needs no C compiler.
+export CGO_ENABLED := 0
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 VERSION := $(shell node -p "require('./web/package.json').version")
 LINK_FLAGS := -s -w -X main.version=$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= build/dist
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 NODE_MODULES := web/node_modules/.package-lock.json
@@ -210,7 +213,11 @@ install: build ## Install cusp under PREFIX
 	install -m 755 bin/cusp "$(DESTDIR)$(PREFIX)/bin/cusp"
 
 dist: build ## Write archives for PLATFORMS, the npm tarball and checksums to build/dist/
-	LINK_FLAGS='$(LINK_FLAGS)' scripts/dist.sh $(VERSION) $(PLATFORMS)
+	LINK_FLAGS='$(LINK_FLAGS)' scripts/dist.sh '$(DIST)' $(VERSION) $(PLATFORMS)
+
+.PHONY: test-install
+test-install: build ## Install from the archive, the npm tarball and a clone, and import the engine from another module
+	cd web && node test/run.mjs install
 
 clean:
 	rm -rf bin build web/build web/dist server/site/embedded/files
@@ -222,8 +229,9 @@ FUZZ_JOBS ?= 2
 fuzz: ## Fuzz every parser and file reader for FUZZ_TIME each; FUZZ=pattern picks some
 	scripts/fuzz.sh $(FUZZ_TIME) $(FUZZ_JOBS) '$(FUZZ)'
 
+SEED ?= 1
 ENDURANCE := go test -tags endurance -count=1 -timeout 0 ./server/endurance
-.PHONY: test-endurance
+.PHONY: test-endurance kills soak mutations
 
 test-endurance: build ## Run the short form of each long run
 	$(ENDURANCE)
@@ -232,3 +240,14 @@ test-endurance: build ## Run the short form of each long run
 
 test-full-index: build ## Load a 1 GB index of text and one of vectors, kill, stop and reopen them, and print the figures
 	$(ENDURANCE) -v -run TestFullIndex -full 1024
+
+kills: build ## Kill the server 200 times under load; SEED=N picks other moments
+	$(ENDURANCE) -v -run Kill -seed $(SEED) -kills 200 -wasm-every 10
+
+soak: build ## Run sixteen clients for five minutes, under the race detector and again without; needs a C compiler
+	CGO_ENABLED=1 go build -race -o build/cusp-race ./server/cmd/cusp
+	$(ENDURANCE) -v -run Sixteen -seed $(SEED) -duration 5m -cusp $(abspath build/cusp-race)
+	$(ENDURANCE) -v -run Sixteen -seed $(SEED) -duration 5m -keys 10000
+
+mutations: web/dist/cusp.wasm ## Send 100,000 mutated requests to cusp.wasm
+	$(ENDURANCE) -v -run Mutated -seed $(SEED) -mutations 100000

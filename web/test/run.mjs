@@ -6,8 +6,8 @@ import { build } from "esbuild";
 const prefixes = process.argv.length > 2 ? process.argv.slice(2) : [""];
 const tests = readdirSync("test", { recursive: true })
   .filter((name) => name.endsWith(".test.ts") && prefixes.some((prefix) => name.startsWith(prefix)))
-  // Tests of other people's clients and servers, of real models and of the Worker run only when asked for by name.
-  .filter((name) => !/^(clients|models|worker|sources)/.test(name) || !prefixes.includes(""));
+  // Tests of other people's clients and servers, of the packages, of real models and of the Worker run only when asked for by name.
+  .filter((name) => !/^(clients|install|models|worker|sources)/.test(name) || !prefixes.includes(""));
 if (tests.length === 0) {
   console.error(`No test in web/test starts with ${prefixes.join(" or ")}.`);
   process.exit(1);
