@@ -176,7 +176,7 @@ class Entrant {
   async check(): Promise<void> {
     const { dataset, suite, method } = this.scene;
     const { name, widths } = this.contender;
-    const trials = dataset.trials(suite.checkedBy);
+    const trials = dataset.trials(this.#setup.prefixes ? "prefix" : suite.checkedBy);
     let right = widths || !this.isTimedWhileBuilding ? 0 : (await this.#attempt(trials.slice(0, 50), 0)).right;
     for (const efSearch of widths ?? []) {
       await this.tab.call("tune", withFields(this.#setup, { efSearch }));

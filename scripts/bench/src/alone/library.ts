@@ -210,11 +210,13 @@ const planner: Chore = (bench) =>
     const group = { name: "tenant", indexers, documents: 4000, changesPerDay: 60, chunks: 2.5, skills };
     const fleet = { groups: [{ ...group, schedule: { interval: "PT30M" }, freshness: "PT4H" }] };
     for (const _ of bench.rounds()) {
-      const [report, value] = await timed(bench, () => client.send("POST", "/cusp/plan", fleet));
+      const [report, value] = await timed(bench, () =>
+        client.send<{ indexers: { runs: number }[] }>("POST", "/cusp/plan", fleet),
+      );
       bench.record({
         title: "Planner, an indexer for each 100",
         value,
-        right: JSON.stringify(report).includes("tenant"),
+        right: report.indexers.filter(({ runs }) => runs > 0).length === indexers,
       });
     }
   });
