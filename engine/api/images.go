@@ -131,15 +131,14 @@ func (s *Service) saveImage(ctx context.Context, name string, c *contents, patie
 			return err
 		}, key)
 	})
-	if _, ok := current(); !ok { // it was deleted or replaced while the image was put in place
+	switch _, ok := current(); {
+	case !ok: // it was deleted or replaced, perhaps while the image was put in place
 		s.options.Images.Remove(name)
-		return nil
-	}
-	switch {
+		err = nil
 	case err == nil:
 		st.update(func() { st.behind, st.took = st.behind-covered, took })
 	case ctx.Err() != nil, patience == 0 && errors.Is(err, errGaveWay):
-		return nil
+		err = nil
 	default:
 		st.update(func() { st.failed = time.Now() })
 	}

@@ -65,6 +65,9 @@ func (l *Limit) Quota() int64 { return l.bytes / 2 }
 
 func (l *Limit) forBodies() int64 { return l.bytes / 4 }
 
+// forHeap leaves room for the program's code and the system's buffers.
+func (l *Limit) forHeap() int64 { return l.bytes / 10 * 9 }
+
 func (l *Limit) refusal() error {
 	return headroom.Refusal(fmt.Sprintf("The server, whose limit is %d MB,", l.bytes>>20), "raise --memory-limit")
 }
@@ -103,7 +106,7 @@ func (l *Limit) Pace() (undo func()) {
 	limit, percent := debug.SetMemoryLimit(-1), debug.SetGCPercent(100)
 	debug.SetGCPercent(percent)
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(l.bytes / 10 * 9) // the program's code and the system's buffers need the rest
+		debug.SetMemoryLimit(l.forHeap())
 	}
 	var mu sync.Mutex
 	paced, current := os.Getenv("GOGC") == "", percent
@@ -159,13 +162,21 @@ func (g Guarded) Do(ctx context.Context, req rest.Request) rest.Response {
 	}
 	ceiling := l.bytes - l.forBodies()
 	if addsNothing {
-		ceiling = l.bytes // a full service must still be able to export a snapshot
+		ceiling = l.forHeap()
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	report := req.Progress
+	report, before := req.Progress, int64(-1)
 	req.Progress = func(p rest.Progress) {
-		if ctx.Err() == nil && !l.Fits(0, ceiling) {
+		var growth int64
+		if addsNothing { // so what it has gained may be one buffer, such as a snapshot, which grows by moving
+			live := l.measure(heapLive)
+			if before < 0 || live < before {
+				before = live
+			}
+			growth = (live - before) * 8 / 5 // two steps of a quarter, as live may be one behind
+		}
+		if ctx.Err() == nil && !l.Fits(growth, ceiling) {
 			cancel(errFull)
 		}
 		if report != nil {

@@ -67,6 +67,7 @@ func TestAFullServiceRefusesOnlyWhatAddsData(t *testing.T) {
 	expect(200, "POST /cusp/tick?save=true", "", nil)
 	expect(200, "POST /cusp/access", `{"method":"GET","path":"/indexes"}`, nil)
 	snapshot := string(expect(200, "GET /cusp/snapshot", "", nil))
+	expect(507, "GET /cusp/snapshot", "", func(rest.Progress) { heap.Store(limit * 7 / 10) })
 	expect(204, "DELETE /indexes/books", "", nil)
 	expect(507, "PUT /cusp/snapshot", snapshot, nil)
 

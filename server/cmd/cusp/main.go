@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"strings"
@@ -47,7 +48,7 @@ func main() {
 	}
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
-	if err = command.Run(); ctx.Err() != nil && err != nil {
+	if err = command.Run(); ctx.Err() != nil && err != nil && !errors.Is(err, errUncleanStop) {
 		err = exitError{"interrupted", 130}
 	} else if err != nil {
 		err = plainError{err}

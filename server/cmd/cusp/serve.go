@@ -48,7 +48,16 @@ func (*serveCommand) Help() string {
     cusp serve --addr 0.0.0.0:2877 --expose --allow-host search`
 }
 
+// errUncleanStop keeps a failure to store the last state from being reported as a mere interruption.
+var errUncleanStop = errors.New("the server has stopped, but not cleanly")
+
 func (c *serveCommand) Run(ctx context.Context) (err error) {
+	served := false
+	defer func() {
+		if served && err != nil {
+			err = fmt.Errorf("%w: %w", errUncleanStop, err)
+		}
+	}()
 	profile, err := c.profile()
 	if err != nil {
 		return err
@@ -137,6 +146,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	fmt.Printf("%s  Data:    %s\n  Engine:  %s, tier %s\nOpen the first URL for the playground. Press Ctrl+C to stop.\n",
 		c.greeting(handler, reach, listener.Addr(), c.Data), cmp.Or(c.Data, "in memory only"), c.Engine, c.Tier)
 	listener = server.WithTLS(listener, handler.Certificate.Config())
+	served = true
 	return errors.Join(server.Serve(ctx, listener, handler), stopIndexers(), stopLedger())
 }
 
