@@ -125,12 +125,17 @@ func TestRecallUnderEachMetricAndCode(t *testing.T) {
 }
 
 func TestDuplicatesZerosAndGiantsDoNotTrapTheGraph(t *testing.T) {
-	for metric := range DotProduct {
-		c := newClusters(24)
-		s, popular := New(small(Config{Metric: metric})), c.draw()
-		for i := range 1500 {
+	for round := range 4 {
+		metric := Metric(round % 2)
+		config := small(Config{Metric: metric})
+		if round >= 2 {
+			config.Dimensions = sketchFrom
+		}
+		c := newClusters(config.Dimensions)
+		s, popular := NewWalked(config), c.draw()
+		for i := range 800 {
 			s.Add(popular)
-			s.Add(make([]float32, 24))
+			s.Add(make([]float32, config.Dimensions))
 			nearly, giant := slices.Clone(popular), c.draw()
 			nearly[i%24] = math.Float32frombits(math.Float32bits(nearly[i%24]) + uint32(1+i/24))
 			s.Add(nearly)
@@ -223,7 +228,7 @@ func TestAnswersAreTheSameOnEveryHost(t *testing.T) {
 			words = append(words, uint64(n.Slot), uint64(math.Float32bits(n.Score)), math.Float64bits(n.Similarity))
 		}
 	}
-	if got, want := hashRow(words), uint64(0xc0d931fcb0011418); got != want {
+	if got, want := hashRow(words), uint64(0x33d762836f8a747d); got != want {
 		t.Errorf("graphs and answers hash to %#x, want %#x", got, want)
 	}
 }

@@ -66,7 +66,7 @@ func wholeSum(wrapped, coarse archsimd.Int16x8) int32 {
 	return acrossInts(addPairs(coarse).ShiftAllLeft(8).Add(lows))
 }
 
-// byteDots stays in 16-bit lanes, as no instruction here multiplies and widens in one step.
+// byteDots stays in 16-bit lanes, as archsimd has no dot product of pairs for these hosts.
 func byteDots(q, a, b, c, d unsafe.Pointer, size int) (ra, rb, rc, rd int32) {
 	if size > 256*16 {
 		return each(plainByteDot, q, a, b, c, d, size)

@@ -10,7 +10,7 @@ import (
 // away, which changes no answer. A graph is built and walked on sketches wherever they are fine enough.
 
 // sketchFrom is the length from which sketches save time.
-const sketchFrom = 64
+const sketchFrom = 96
 
 // sketchCodec is scalar quantization that knows its error. What it measures is an estimate of floatCodec's
 // distance. A row is a signed byte for each dimension, zeros up to a whole block, and a sketchTrailer.

@@ -22,7 +22,7 @@ func main() {
 	log.SetFlags(0)
 	var config vector.Config
 	file := flag.String("file", ".cache/bench/glove.f32", "vectors as little-endian float32")
-	count := flag.Int("vectors", 20000, "vectors in the index")
+	count := flag.Int("vectors", 30000, "vectors in the index")
 	asked := flag.Int("queries", 1000, "queries, none of which is in the index")
 	floor := flag.Float64("floor", 0.95, "the least recall that passes")
 	flag.IntVar(&config.Dimensions, "dimensions", 100, "numbers in a vector")
