@@ -23,6 +23,9 @@ var (
 	service *engine.Service
 	tasks   = map[uint32]*task{}
 	idle    []*task
+
+	// resumed is when the host last let any request go on, so that a run of short ones also lets others in.
+	resumed time.Time
 )
 
 // A task is a goroutine that answers one request after another. Keeping it spares each request
@@ -37,7 +40,6 @@ type task struct {
 	method     string
 	unwatched  bool
 	stage      string
-	resumed    time.Time
 	heapBefore int64 // at the request's first progress report
 }
 
@@ -98,9 +100,9 @@ func (t *task) answer(ctx context.Context, frame abi.Frame) (response rest.Respo
 // at each stage's first and last report.
 func (t *task) report(progress rest.Progress) {
 	if t.heapBefore == 0 {
-		t.heapBefore, t.resumed = read(heap.objects), time.Now()
+		t.heapBefore = read(heap.objects)
 	}
-	due := time.Since(t.resumed) >= timeSlice
+	due := time.Since(resumed) >= timeSlice
 	if !due && progress.Stage == t.stage && progress.Done != progress.Total {
 		return
 	}
@@ -119,7 +121,7 @@ func (t *task) report(progress rest.Progress) {
 	body, _ := json.Marshal(progress) // a string and two numbers always marshal
 	send(abi.Frame{Kind: abi.Progress, ID: t.id, Body: body})
 	<-t.resume
-	t.resumed = time.Now()
+	resumed = time.Now()
 }
 
 func start(ctx context.Context, body []byte) rest.Response {

@@ -25,6 +25,7 @@ type Call struct {
 	query       []parameter
 	approximate []string
 	header      Header
+	room        *Room
 
 	// Backing for Work and query, so that a call is one allocation.
 	work     meter.Work
@@ -42,7 +43,8 @@ func NewCall(ctx context.Context, req Request) *Call {
 		c = new(Call)
 	} else {
 		c = &req.Room.call
-		*c = Call{}
+		*c = Call{room: req.Room}
+		req.Room = nil // a handler may make another request from a copy of this one
 	}
 	c.Context, c.Request, c.Work, c.query = ctx, req, &c.work, c.fewPairs[:0]
 	return c

@@ -12,7 +12,7 @@ const keptBody = 64 << 10
 
 // Buffer returns an empty slice to build the response's body in, and to pass to JSON.
 func (c *Call) Buffer() []byte {
-	if room := c.Request.Room; room != nil && room.body != nil {
+	if room := c.room; room != nil && room.body != nil {
 		return room.body[:0]
 	}
 	return make([]byte, 0, 512)
@@ -20,7 +20,7 @@ func (c *Call) Buffer() []byte {
 
 // JSON returns a 200 whose body is already JSON, and is no one else's.
 func (c *Call) JSON(body []byte) Response {
-	room := c.Request.Room
+	room := c.room
 	if room == nil {
 		return JSON(200, body)
 	}

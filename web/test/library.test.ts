@@ -202,6 +202,14 @@ test("a query gets the same answer alone as beside a write to another index", as
   assert.equal((await writing).status, 200);
 });
 
+test("a run of short writes on the calling thread lets other tasks in", async (t) => {
+  const s = await notes(t, { worker: false });
+  let turned = false;
+  setImmediate(() => (turned = true));
+  for (let i = 0; i < 2000 && !turned; i++) await s.request("POST", `${docs}/index`, batch(40));
+  assert.ok(turned);
+});
+
 test("after a trap every request says so, and a new service starts", async (t) => {
   const s = await notes(t, { worker: false });
   // An exception from the host unwinds the module exactly as a trap does.

@@ -21,13 +21,14 @@ const (
 	popBytes    = "\x20\x41\x6a" + storeStack                  // SP += n
 	tableSlot   = "\x42\x88\xa7\x21"                           // counter = the slot of the function at an address
 	tableCall   = "\x41\x20\x11"                               // (i32.const 0) (local.get counter) call_indirect
+	stackCheck  = "\x4d\x04" + pushAddress                     // if SP <= the limit, call morestack
 	returnZero  = "\x41\x0f"
 	unwindIf    = "\x04\x41\x0f\x0b" // if (i32.const 1) return end
 
 	pushedAddress = 6 // its place in pushAddress
 
 	// entry starts each function. A counter has 16 bits, and an address has more.
-	entry = "\x20\x00\x41\x10\x76\x07\x04\x40" + // if counter>>16 != 0 {
+	entry = "\x20\x00\x41\x10\x76\x07\x04\x40" + // if counter>>16 != 0, as is usual {
 		"\x20\x01\x41\x08\x6b\x22\x01\x20\x00\xad\x37\x03\x00" + // SP -= 8; *SP = counter
 		"\x41\x00\x21\x00\x0b" // counter = 0 }
 )
@@ -82,7 +83,7 @@ func (p *Program) convert(out, body []byte, code []instruction) ([]byte, int) {
 		return append(out, opLocalSet, stackPointer), len(code) - len(rest)
 	case matches(code, storeStack) && code[1].operand == stackGlobal:
 		return append(out, opLocalSet, stackPointer), len(storeStack)
-	case matches(code, "\x4d\x04"+pushAddress): // the check for room on the stack
+	case matches(code, stackCheck):
 		return append(out, in.op, markRare), 1
 	case in.op == opUnreachable && len(code) == 2:
 		return append(out, opUnreachable, opEnd), 2
@@ -124,7 +125,7 @@ func (p *Program) bridge(body []byte, code []instruction) []byte {
 			out = append(out, body[in.start:in.end]...)
 			continue
 		}
-		out = p.appendHelperCall(out, "bridge", ordinaryType, p.bridgeHelper)
+		out = appendOp(out, opCall, p.Imports+len(p.Functions)) // bridgeHelper, which will come last
 	}
 	return out
 }

@@ -20,23 +20,21 @@ type Program struct {
 	Functions  []Function
 	Signatures []string // the entries of the type section
 
-	linked   int          // how many of Functions are the linker's; helpers follow
 	ordinary map[int]bool // by function: it follows Go's calling convention
-	helpers  map[string]int
 }
 
 // FirstSlot is where Go's linker puts the first function in the table.
 const FirstSlot = 0x1000
 
-// Rewrite replaces the functions by equivalent ones, and appends some helpers.
+// Rewrite replaces the functions by equivalent ones, and appends one of its own.
 func (p *Program) Rewrite() error {
-	p.linked, p.ordinary, p.helpers = len(p.Functions), map[int]bool{}, map[string]int{}
+	p.ordinary = map[int]bool{}
 	endings, codes := map[int]ending{}, map[int]string{}
 	for i, f := range p.Functions {
 		p.ordinary[p.Imports+i] = isOrdinary(f.Body)
 		endings[p.Imports+i], codes[p.Imports+i] = endingOf(f.Name), inlineCode(f.Name)
 	}
-	for i := range p.linked {
+	for i := range p.Functions {
 		body := straighten(inline(p.Functions[i].Body, codes), endings)
 		code, ok := decode(body)
 		if !ok {
@@ -50,6 +48,7 @@ func (p *Program) Rewrite() error {
 		}
 		p.Functions[i].Body = tidy(body)
 	}
+	p.Functions = append(p.Functions, Function{Name: "bridge", Type: p.typeOf(ordinaryType), Body: p.bridgeHelper()})
 	return nil
 }
 
@@ -59,17 +58,6 @@ func (p *Program) typeOf(signature string) int {
 		p.Signatures = append(p.Signatures, signature)
 	}
 	return slices.Index(p.Signatures, signature)
-}
-
-// appendHelperCall appends a call of the helper of that name, which is added on its first use.
-func (p *Program) appendHelperCall(dst []byte, name, signature string, body func() []byte) []byte {
-	number, ok := p.helpers[name]
-	if !ok {
-		number = p.Imports + len(p.Functions)
-		p.helpers[name] = number
-		p.Functions = append(p.Functions, Function{Name: name, Type: p.typeOf(signature), Body: body()})
-	}
-	return appendOp(dst, opCall, number)
 }
 
 func appendOp(dst []byte, op byte, operand int) []byte {

@@ -96,6 +96,43 @@ func TestFold(t *testing.T) {
 	}
 }
 
+// Each body compares or converts its two parameters, as 64-bit numbers, in a way that tidy shortens.
+func TestTidyKeepsResults(t *testing.T) {
+	const a, b, extend = "\x20\x00\xac", "\x20\x01\xac", "\xad"
+	bodies := []string{
+		a + "\x50" + extend + "\x50\x45", a + b + "\x53" + extend + "\xa7", a + "\x1a\x42\xff\x7e\xa7",
+		"\x20\x01\x21\x00\x20\x00\x20\x01\x21\x01",
+	}
+	for op := byte(0x51); op <= 0x5a; op++ {
+		bodies = append(bodies, a+b+string([]byte{op, opI32Eqz}))
+	}
+	runtime := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfigInterpreter())
+	defer func() { _ = runtime.Close(t.Context()) }()
+	for _, body := range bodies {
+		before := []byte("\x00\x01\x01" + body + "\x0b")
+		after := tidy(before)
+		module, err := runtime.Instantiate(t.Context(), moduleOf(before, after))
+		if err != nil || len(after) >= len(before) {
+			t.Fatalf("%x became %x: %v", before, after, err)
+		}
+		for i := range uint32(9) {
+			x, y := uint64(i/3-1), uint64(i%3-1) // -1, 0 and 1
+			want, _ := module.ExportedFunction("a").Call(t.Context(), x, y)
+			if got, _ := module.ExportedFunction("b").Call(t.Context(), x, y); uint32(got[0]) != uint32(want[0]) {
+				t.Errorf("%x became %x, and of %d and %d gives %d, not %d", before, after, x, y, got, want)
+			}
+		}
+	}
+}
+
+func TestHintsPointAtTheirBranches(t *testing.T) {
+	body := []byte{0, opCall, 0, markRare, opBrIf, 0, markUsual, opIf, noResult, opEnd, opEnd}
+	out, hints := Function{Body: body, Hot: true}.Finish([]int{200}) // a number that takes a byte more
+	if want := []byte{0, opCall, 200, 1, opBrIf, 0, opIf, noResult, opEnd, opEnd}; !bytes.Equal(out, want) || !bytes.Equal(hints, []byte{2, 4, 1, 0, 6, 1, 1}) {
+		t.Errorf("got %x with hints %x", out, hints)
+	}
+}
+
 func FuzzFunction(f *testing.F) {
 	body, _ := randomFunction(rand.New(rand.NewPCG(2, 2)))
 	f.Add(body)

@@ -63,16 +63,19 @@ func (m *module) writeFunctions(p *reloop.Program, order []int) error {
 		numbers[p.Imports+i] = p.Imports + place
 	}
 	types, code, names := appendNumber(nil, len(order)), appendNumber(nil, len(order)), appendNumber(nil, len(order))
-	hints := appendNumber(appendSized(nil, []byte("metadata.code.branch_hint")), len(order))
+	hints, hinted := []byte(nil), 0
 	for place, i := range order {
 		f := p.Functions[i]
 		types = appendNumber(types, f.Type)
 		body, hint := f.Finish(numbers)
-		code, hints = appendSized(code, body), append(appendNumber(hints, p.Imports+place), hint...)
+		if code = appendSized(code, body); f.Hot {
+			hints, hinted = append(appendNumber(hints, p.Imports+place), hint...), hinted+1
+		}
 		names = appendSized(appendNumber(names, p.Imports+place), []byte(f.Name))
 	}
 	m.replace(functionSection, types)
 	m.replace(codeSection, code)
+	hints = append(appendNumber(appendSized(nil, []byte("metadata.code.branch_hint")), hinted), hints...)
 	m.sections = slices.Insert(m.sections, slices.IndexFunc(m.sections, func(s section) bool { return s.id == codeSection }), section{customSection, hints})
 	for i, s := range m.sections {
 		if s.id == customSection && bytes.HasPrefix(s.content, []byte(functionNamesHead)) { // in a build for profiling
