@@ -99,8 +99,8 @@ func (s *Service) appendContents(changes []store.Change, r *Resource) []store.Ch
 	changes = r.appendDrops(changes)
 	if def, ok := r.Definition.(indexDefinition); ok {
 		var places []store.Place
-		for i, doc := range documentsOf(r) {
-			put := store.PutDocument(def.Name, uint64(i+1), def.source(doc))
+		for doc := range sourcesOf(r) {
+			put := store.PutDocument(def.Name, uint64(len(places)+1), doc)
 			changes, places = append(changes, put), append(places, store.PlaceOf(put))
 		}
 		def.contents.settle(places)

@@ -5,10 +5,11 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"io"
+	"iter"
 	"slices"
 
-	"github.com/cuspsearch/cusp/engine/document"
 	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/flat"
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/engine/store"
 )
@@ -28,47 +29,51 @@ func (s *Service) snapshotRoutes() []rest.Route {
 	}
 }
 
-// frozen is the whole service at one moment.
-type frozen struct {
-	catalog   *Catalog
-	documents map[*Resource][]document.Doc // borrowed from the indexes, in upload order
-	total     int
-}
-
-// freeze holds writers off only while it collects references to the documents and calls meanwhile.
-func (s *Service) freeze(ctx context.Context, meanwhile func(frozen) error) (f frozen, err error) {
+// freeze calls use with the wanted resources, while no one writes to those that are indexes.
+func (s *Service) freeze(ctx context.Context, wanted func(*Resource) bool, use func(*Catalog, []*Resource) error) (err error) {
 	var locked []Key
-	for f.catalog == nil && err == nil {
+	for used := false; !used && err == nil; {
 		err = s.names.hold(ctx, func() error {
 			catalog, held := s.Catalog(), len(locked)
-			indexes := catalog.List(Indexes)
-			for _, r := range indexes {
-				if !slices.Contains(locked[:held], r.Key()) {
+			resources := catalog.sorted(wanted)
+			for _, r := range resources {
+				if IndexOf(r) != nil && !slices.Contains(locked[:held], r.Key()) {
 					locked = append(locked, r.Key())
 				}
 			}
-			if len(locked) > held {
+			if used = len(locked) == held; !used {
 				return nil // go round again, with those locks too
 			}
-			f = frozen{catalog: catalog, documents: map[*Resource][]document.Doc{}}
-			for _, r := range indexes {
-				f.documents[r] = documentsOf(r)
-				f.total += len(f.documents[r])
-			}
-			return meanwhile(f)
+			return use(catalog, resources)
 		}, locked...)
 	}
-	return f, err
+	return err
 }
 
-func documentsOf(r *Resource) []document.Doc {
-	reader := IndexOf(r).Read()
-	defer reader.Close()
-	docs := make([]document.Doc, 0, reader.Count())
-	for doc := range reader.Live().All() {
-		docs = append(docs, reader.Doc(doc))
+func liveDocuments(r *Resource) flat.Bitset {
+	ix := IndexOf(r)
+	if ix == nil {
+		return nil
 	}
-	return docs
+	reader := ix.Read()
+	defer reader.Close()
+	return slices.Clone(reader.Live())
+}
+
+// sourcesOf yields the documents of a resource that no one writes to, in upload order. It unpacks
+// one at a time, and has no Reader open in between.
+func sourcesOf(r *Resource) iter.Seq[store.Document] {
+	return func(yield func(store.Document) bool) {
+		def, _ := r.Definition.(indexDefinition)
+		for number := range liveDocuments(r).All() {
+			reader := def.contents.index.Read()
+			doc := reader.Doc(number)
+			reader.Close()
+			if !yield(def.source(doc)) {
+				return
+			}
+		}
+	}
 }
 
 // withImages reports whether a call asks for images to be written, or vouches for those that it brings.
@@ -85,16 +90,16 @@ func (s *Service) snapshot(c *rest.Call) (response rest.Response, err error) {
 	if err != nil {
 		return response, err
 	}
-	f, err := s.freeze(c.Context, func(f frozen) (err error) {
-		if images { // unlike a document, an index changes in place
-			response, err = s.writeSnapshot(c, f, true)
+	name := c.Query("index")
+	wanted := func(r *Resource) bool { return name == "" || r.Key() == Key{Indexes, name} }
+	err = s.freeze(c.Context, wanted, func(catalog *Catalog, resources []*Resource) (err error) {
+		if name != "" && len(resources) == 0 {
+			return fault.New(404, "", "No index is named '%.200s'.", name)
 		}
+		response, err = s.writeSnapshot(c, resources, catalog.lastETag, images)
 		return err
 	})
-	if err != nil || images {
-		return response, err
-	}
-	return s.writeSnapshot(c, f, false)
+	return response, err
 }
 
 const (
@@ -113,18 +118,10 @@ func (s *Service) addImage(w *store.SnapshotWriter, def indexDefinition, p *prog
 	})
 }
 
-func (s *Service) writeSnapshot(c *rest.Call, f frozen, images bool) (rest.Response, error) {
+func (s *Service) writeSnapshot(c *rest.Call, resources []*Resource, lastETag uint64, images bool) (rest.Response, error) {
 	secrets, err := c.Flag("secrets")
 	if err != nil {
 		return rest.Response{}, err
-	}
-	resources := f.catalog.sorted(func(*Resource) bool { return true })
-	if name := c.Query("index"); name != "" {
-		only := f.catalog.Get(Indexes, name)
-		if only == nil {
-			return rest.Response{}, fault.New(404, "", "No index is named '%.200s'.", name)
-		}
-		resources, f.total = []*Resource{only}, len(f.documents[only])
 	}
 	w := store.NewSnapshotWriter()
 	if c.Request.Method == "POST" {
@@ -133,26 +130,29 @@ func (s *Service) writeSnapshot(c *rest.Call, f frozen, images bool) (rest.Respo
 		}
 		w.Page(c.Request.Body)
 	}
-	p := progress{call: c, stage: "saving", total: f.total}
+	p := progress{call: c, stage: "saving"}
+	for _, r := range resources {
+		p.total += liveDocuments(r).Count()
+	}
 	for _, r := range resources {
 		if secrets {
 			w.Resource(r.record(r.Definition.Source()))
 		} else {
 			w.Resource(r.record(r.Definition.JSON("")))
 		}
-		for _, doc := range f.documents[r] {
-			if w.Document(r.Definition.(indexDefinition).source(doc)); w.Len() > MaxSnapshot {
+		for doc := range sourcesOf(r) {
+			if w.Document(doc); w.Len() > MaxSnapshot {
 				return rest.Response{}, fault.New(400, "SnapshotTooLarge", "The service holds more than the %d MB that a snapshot can.", MaxSnapshot>>20)
 			}
 			if err := p.step(); err != nil {
 				return rest.Response{}, err
 			}
 		}
-		if images && len(f.documents[r]) >= fewestImaged {
+		if images && liveDocuments(r).Count() >= fewestImaged {
 			s.addImage(w, r.Definition.(indexDefinition), &p)
 		}
 	}
-	return rest.Bytes(200, store.SnapshotType, w.Finish(f.catalog.lastETag)), nil
+	return rest.Bytes(200, store.SnapshotType, w.Finish(lastETag)), nil
 }
 
 func isObject(text jsontext.Value) bool { return text.Kind() == '{' && text.IsValid() }
