@@ -118,8 +118,7 @@ func (t *task) report(progress rest.Progress) {
 	if t.unwatched && !due {
 		return
 	}
-	body, _ := json.Marshal(progress) // a string and two numbers always marshal
-	send(abi.Frame{Kind: abi.Progress, ID: t.id, Body: body})
+	send(abi.FromProgress(t.id, progress))
 	<-t.resume
 	resumed = time.Now()
 }

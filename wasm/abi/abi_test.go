@@ -2,6 +2,7 @@ package abi_test
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"errors"
 	"reflect"
 	"testing"
@@ -48,6 +49,13 @@ func TestResponseIsAppendedAsItsFrame(t *testing.T) {
 		if err != nil || frame.Kind != abi.Response || frame.ID != 7 || !reflect.DeepEqual(frame.Response(), want) {
 			t.Errorf("got %+v, %v", frame, err)
 		}
+	}
+}
+
+func TestProgressIsItsJSON(t *testing.T) {
+	progress := rest.Progress{Stage: `a "stage"`, Done: 3, Total: 40}
+	if want, _ := json.Marshal(progress); !bytes.Equal(abi.FromProgress(1, progress).Body, want) {
+		t.Errorf("got %s, want %s", abi.FromProgress(1, progress).Body, want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/cuspsearch/cusp/engine/headroom"
@@ -39,6 +40,14 @@ func AppendResponse(dst []byte, id uint32, response rest.Response) []byte {
 // Response is the reverse of FromResponse.
 func (f *Frame) Response() rest.Response {
 	return rest.Response{Status: int(f.Number), Header: parseHeader(f.Text), Body: f.Body}
+}
+
+// FromProgress returns the frame of a report. It spells the JSON itself, which spares a page's first write compiling the encoder.
+func FromProgress(id uint32, p rest.Progress) Frame {
+	body := rest.AppendString(append(make([]byte, 0, 64), `{"stage":`...), p.Stage)
+	body = strconv.AppendInt(append(body, `,"done":`...), int64(p.Done), 10)
+	body = strconv.AppendInt(append(body, `,"total":`...), int64(p.Total), 10)
+	return Frame{Kind: Progress, ID: id, Body: append(body, '}')}
 }
 
 // OutOfMemory is the answer to a request that the memory quota has no room for.
