@@ -197,7 +197,7 @@ func (c *crowd) snapshot(*rand.Rand) error {
 
 func (c *crowd) inspect(random *rand.Rand) error {
 	time.Sleep(20 * time.Millisecond)
-	if random.IntN(200) == 0 {
+	if random.IntN(10) == 0 {
 		return c.call("POST", "/cusp/indexes/docs/estimate", `{}`, nil)
 	}
 	paths := []string{

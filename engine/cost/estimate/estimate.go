@@ -138,8 +138,9 @@ func newEstimator(service *api.Service, in Input) (*estimator, error) {
 		return nil, err
 	}
 	in.Model = cmp.Or(in.Model, service.Model())
+	scratch := service.Scratch(in.Sample) // it reads the index too, and a second Reader would wait for a writer that waits for the first
 	r := in.Sample.Read()
-	e := &estimator{Input: in, service: service.Scratch(in.Sample), def: r.Definition(), sample: r.Census(), assumptions: slices.Clone(in.Notes)}
+	e := &estimator{Input: in, service: scratch, def: r.Definition(), sample: r.Census(), assumptions: slices.Clone(in.Notes)}
 	r.Close()
 	e.service.Handle(knowledge.RetrieveRoute()) // so that a workload's retrievals find their route; see retrieval
 	if e.DocCount = cmp.Or(in.DocCount, e.sample.Documents); e.DocCount == 0 {
