@@ -152,8 +152,9 @@ func nextSection(record []byte) (text int, section, rest []byte) {
 func appendTokens(dst []Token, section []byte) []Token {
 	position := int32(-1)
 	for at := 0; at < len(section); {
-		code, step := uint64(0), uint64(1)
-		if code, at = uvarint(section, at); code&1 != 0 {
+		code, next := uvarint(section, at)
+		step := uint64(1)
+		if at = next; code&1 != 0 {
 			step, at = uvarint(section, at)
 		}
 		position += int32(step)
