@@ -4,9 +4,10 @@ set -eu
 cd "$(dirname "$0")/.."
 logs=build/fuzz
 
+# Each new input is minimized, which by default can take up nearly all of the time.
 if [ "$1" = --one ]; then
 	log=$logs/$(echo "$3.$4" | tr / -).log
-	if go test "./$3" -run '^$' -fuzz "^$4\$" -fuzztime "$2" -fuzzminimizetime 2s -parallel 1 >"$log" 2>&1; then
+	if go test "./$3" -run '^$' -fuzz "^$4\$" -fuzztime "$2" -fuzzminimizetime 10x -parallel 1 >"$log" 2>&1; then
 		echo "ok   $3 $4: $(grep -o 'execs: [0-9]*' "$log" | tail -n 1 | cut -d ' ' -f 2) inputs in $2"
 		exit 0
 	fi
