@@ -27,6 +27,27 @@ func lookUp(t *testing.T, m *Map, text string) string {
 	return fmt.Sprint(table.Longest(AppendWords(nil, &tokens, text), 100))
 }
 
+func TestATableThatNGramsMultiplyIsRefused(t *testing.T) {
+	set, err := analysis.NewSet(analysis.Components{
+		Analyzers:  []byte(`[{"name":"grams","@odata.type":"#Microsoft.Azure.Search.CustomAnalyzer","tokenizer":"long"}]`),
+		Tokenizers: []byte(`[{"name":"long","@odata.type":"#Microsoft.Azure.Search.NGramTokenizer","minGram":250,"maxGram":300}]`),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	grams, err := set.Analyzer("grams")
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := Parse(strings.Repeat("a => "+strings.Repeat("b", 600)+"\n", 40))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.For(grams); err == nil || !strings.Contains(err.Error(), "from the synonym map") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}
+
 func TestRules(t *testing.T) {
 	m, err := Parse("# pets\r\n\r\n  Dogs, puppy ,\r\ndog, hound\nWash., WA => WA\nhot dog => cup of joe\nx\\, y, z\\=>w\nthe => nothing")
 	if err != nil || m.Len() != 6 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cuspsearch/cusp/engine/analysis"
+	"github.com/cuspsearch/cusp/engine/fault"
 )
 
 // Word is one token of analyzed text.
@@ -34,13 +35,13 @@ func (m *Map) For(a *analysis.Analyzer) (*Table, error) {
 		return t, nil
 	}
 	t := &Table{edges: map[edge]int32{}, replacements: make([][][]Word, 1)}
-	var tokens analysis.Tokens
+	reader := ruleReader{analyzer: a}
 	for _, r := range m.rules {
-		from, err := analyzeAll(a, r.From, &tokens)
+		from, err := reader.analyzeAll(r.From)
 		if err != nil {
 			return nil, err
 		}
-		to, err := analyzeAll(a, r.To, &tokens)
+		to, err := reader.analyzeAll(r.To)
 		if err != nil {
 			return nil, err
 		}
@@ -55,13 +56,33 @@ func (m *Map) For(a *analysis.Analyzer) (*Table, error) {
 	return t, nil
 }
 
+// Limits on a table, which n-grams could otherwise make thousands of times larger than its map.
+const (
+	maxTokens    = 1 << 22
+	maxTermBytes = 64 << 20
+)
+
+// ruleReader analyzes the rules of one table.
+type ruleReader struct {
+	analyzer         *analysis.Analyzer
+	tokens           analysis.Tokens
+	count, termBytes int
+}
+
 // analyzeAll leaves out the items that give no token, such as stop words.
-func analyzeAll(a *analysis.Analyzer, items []string, tokens *analysis.Tokens) (all [][]Word, err error) {
+func (r *ruleReader) analyzeAll(items []string) (all [][]Word, err error) {
 	for _, item := range items {
-		if a.Analyze([]byte(item), tokens); tokens.Err() != nil {
-			return nil, tokens.Err()
+		if r.analyzer.Analyze([]byte(item), &r.tokens); r.tokens.Err() != nil {
+			return nil, r.tokens.Err()
 		}
-		if words := AppendWords(nil, tokens, item); len(words) > 0 {
+		for i := range r.tokens.Items {
+			r.count, r.termBytes = r.count+1, r.termBytes+len(r.tokens.Term(i))
+		}
+		if r.count > maxTokens || r.termBytes > maxTermBytes {
+			return nil, fault.Invalid("The analyzer '%s' makes more than %d tokens, or %d MB of terms, from the synonym map. "+
+				"Shorten its rules, or give the field a searchAnalyzer without n-grams.", r.analyzer.Name(), maxTokens, maxTermBytes>>20)
+		}
+		if words := AppendWords(nil, &r.tokens, item); len(words) > 0 {
 			all = append(all, words)
 		}
 	}
