@@ -24,7 +24,19 @@ export function pageOf({ current, form, saved, shared, recipes }: State): object
 
 export async function snapshotOf(query: Record<string, string>, page?: object, job?: Job): Promise<Blob> {
   const path = `/cusp/snapshot?${new URLSearchParams(query)}`;
-  return new Blob([(await call<Uint8Array<ArrayBuffer>>(page ? "POST" : "GET", path, page, job)).body]);
+  return blobOf((await call<Uint8Array<ArrayBuffer>>(page ? "POST" : "GET", path, page, job)).body);
+}
+
+/** A Blob copies its bytes at once, so a large one is made in pieces, with time to draw between them. */
+async function blobOf(bytes: Uint8Array<ArrayBuffer>): Promise<Blob> {
+  const pieceSize = 4 << 20;
+  const pieces: Blob[] = [];
+  for (let at = 0; at < bytes.length; at += pieceSize) {
+    // A hidden page draws nothing, and its timers are slowed.
+    if (at > 0 && !document.hidden) await new Promise((resolve) => setTimeout(resolve));
+    pieces.push(new Blob([bytes.subarray(at, at + pieceSize)]));
+  }
+  return new Blob(pieces);
 }
 
 /** Images let a reload skip indexing, and are left out if memory is too short for them. */
