@@ -6,6 +6,7 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/cuspsearch/cusp/engine/store"
 )
@@ -15,6 +16,10 @@ const (
 	bucket   = "traffic"
 	format   = 1
 	maxPages = 2000 // past them, the recording is written again as one
+
+	// pieceSize is the most of a page that one value holds. The disk store needs a run of free space for each
+	// value, so large ones that are rewritten would make its file grow without end.
+	pieceSize = 1900
 )
 
 // A page is what was new at one save.
@@ -46,7 +51,7 @@ func (r *Recorder) restore(ctx context.Context) error {
 	}
 	var last page
 	pages := 0
-	err := store.ScanSealed(ctx, r.Store, bucket, func(_ string, record []byte) error {
+	err := scanPages(ctx, r.Store, func(record []byte) error {
 		last, pages = page{}, pages+1
 		if err := json.Unmarshal(record, &last, lenient); last.Format > format {
 			return errNewer
@@ -68,6 +73,22 @@ func (r *Recorder) restore(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// scanPages puts each stored page together from its pieces, whose keys are PAGE/PIECE.
+func scanPages(ctx context.Context, s store.Store, visit func(record []byte) error) error {
+	var record []byte
+	err := store.ScanSealed(ctx, s, bucket, func(key string, piece []byte) (err error) {
+		if strings.HasSuffix(key, "/00000000") && record != nil {
+			err, record = visit(record), nil
+		}
+		record = append(record, piece...)
+		return err
+	})
+	if err != nil || record == nil {
+		return err
+	}
+	return visit(record)
 }
 
 func (r *recording) read(p *page) error {
@@ -127,5 +148,9 @@ func (r *Recorder) unsaved(closing bool) (changes []store.Change, err error) {
 	}
 	record, err := json.Marshal(p, lenient)
 	r.journal = journal{pages: from.pages + 1, entries: len(c.entries), arrivals: len(c.arrivals), edits: c.edits, open: !closing}
-	return append(changes, store.PutSealed(bucket, fmt.Sprintf("%08d", from.pages), record)), err
+	for at := 0; at < len(record); at += pieceSize {
+		end := min(at+pieceSize, len(record))
+		changes = append(changes, store.PutSealed(bucket, fmt.Sprintf("%08d/%08d", from.pages, at), record[at:end:end]))
+	}
+	return changes, err
 }

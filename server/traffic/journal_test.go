@@ -56,10 +56,26 @@ const format1 = `{"format":1,"saved":1790856000000,"closed":true,"history":{"fir
 	`"entries":[{"method":"POST","path":"/indexes/shop/docs/search?api-version=2026-04-01","body":{"search":"lamp"},` +
 	`"operation":"Query.Search","index":"shop","units":0.00025}],"arrivals":[[0,1790855000000,1],[0,1790855060000,3]]}`
 
+// Large values that are rewritten fragment the data file, which then grows without end.
+func TestTheRecordingIsStoredInSmallValues(t *testing.T) {
+	s := new(store.Memory)
+	r := newRig(t, Options{Store: s})
+	r.use(700)
+	r.must(r.Save(t.Context()))
+	values, largest := 0, 0
+	r.must(s.Scan(t.Context(), bucket, func(_ string, value []byte) error {
+		values, largest = values+1, max(largest, len(value))
+		return nil
+	}))
+	if values < 2 || largest > 2000 {
+		t.Errorf("%d values, of up to %d bytes", values, largest)
+	}
+}
+
 func TestStoredPages(t *testing.T) {
 	holding := func(page string) Options {
 		s := new(store.Memory)
-		_ = s.Apply(t.Context(), []store.Change{store.PutSealed(bucket, "00000000", []byte(page))})
+		_ = s.Apply(t.Context(), []store.Change{store.PutSealed(bucket, "00000000/00000000", []byte(page))})
 		return Options{Store: s}
 	}
 	r := newRig(t, holding(format1))
