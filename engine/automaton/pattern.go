@@ -110,8 +110,8 @@ func (p *Pattern) String() string { return p.source }
 // Literal returns the prefix that every match has.
 func (p *Pattern) Literal() string { return p.literal }
 
-// IsPrefix reports whether the pattern came from Prefix, so that Literal says everything about it.
-func (p *Pattern) IsPrefix() bool { return p.dfa == nil && p.near == nil }
+// isPrefix reports whether the pattern came from Prefix, so that Literal says everything about it.
+func (p *Pattern) isPrefix() bool { return p.dfa == nil && p.near == nil }
 
 // Effort returns the steps that building the pattern took, at most MaxEffort, so that a caller can
 // bound the total for many patterns.
@@ -124,7 +124,7 @@ func (p *Pattern) Effort() int {
 
 // Match reports whether term is in the set.
 func (p *Pattern) Match(term []byte) bool {
-	if p.IsPrefix() {
+	if p.isPrefix() {
 		return hasPrefix(term, p.literal)
 	}
 	return p.distance(term) >= 0

@@ -13,7 +13,7 @@ type Terms interface {
 func (p *Pattern) Walk(terms Terms, yield func(i, edits int)) {
 	count := terms.Len()
 	switch {
-	case p.IsPrefix():
+	case p.isPrefix():
 		first := seek(terms, 0, count, []byte(p.literal))
 		for i, end := first, seek(terms, first, count, append([]byte(p.literal), pastAll)); i < end; i++ {
 			yield(i, 0)

@@ -81,3 +81,24 @@ func TestInvertStaysWithinTheSize(t *testing.T) {
 		}
 	}
 }
+
+func TestBlockHandsOutZeroedSlicesThatDoNotOverlap(t *testing.T) {
+	var b Block[int]
+	random := rand.New(rand.NewPCG(5, 5))
+	for range 20 {
+		taken := make([][]int, 50)
+		for i := range taken {
+			n := random.IntN(80)
+			if taken[i] = b.Take(n); !slices.Equal(taken[i], make([]int, n)) || cap(taken[i]) != n {
+				t.Fatalf("Take(%d) gave %v, with room for %d", n, taken[i], cap(taken[i]))
+			}
+			copy(taken[i], slices.Repeat([]int{i + 1}, n))
+		}
+		for i, items := range taken {
+			if slices.ContainsFunc(items, func(item int) bool { return item != i+1 }) {
+				t.Fatalf("slice %d was written over: %v", i, items)
+			}
+		}
+		b.Reset()
+	}
+}

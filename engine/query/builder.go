@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuspsearch/cusp/engine/analysis"
 	"github.com/cuspsearch/cusp/engine/automaton"
+	"github.com/cuspsearch/cusp/engine/flat"
 	"github.com/cuspsearch/cusp/engine/schema"
 	"github.com/cuspsearch/cusp/engine/synonym"
 )
@@ -21,9 +22,9 @@ type builder struct {
 	own     Budget // used when the options give none
 
 	// A tree's parts are cut from a few blocks, as allocating them one by one would be most of a parse.
-	terms []Term
-	bools []Bool
-	lists []Node
+	terms flat.Block[Term]
+	bools flat.Block[Bool]
+	lists flat.Block[Node]
 }
 
 // scratch is memory that no tree refers to.
@@ -91,21 +92,11 @@ func (b *builder) tooDeep(offset int) Node {
 	return b.fail(refuse(offset, "The search expression nests parentheses more than %d deep.", MaxDepth))
 }
 
-// carve returns n zero items from block, which it renews when it runs out.
-func carve[T any](block *[]T, n, blockSize int) []T {
-	if len(*block) < n {
-		*block = make([]T, max(n, blockSize))
-	}
-	items := (*block)[:n:n]
-	*block = (*block)[n:]
-	return items
-}
-
 // list returns an empty list with room for n nodes.
-func (b *builder) list(n int) []Node { return carve(&b.lists, n, 24)[:0] }
+func (b *builder) list(n int) []Node { return b.lists.Take(n)[:0] }
 
 func (b *builder) term(f *schema.Field, text string, boost float32) Node {
-	t := &carve(&b.terms, 1, 12)[0]
+	t := &b.terms.Take(1)[0]
 	t.Field, t.Text, t.Boost = f, text, boost
 	return t
 }
@@ -118,7 +109,7 @@ func (b *builder) combine(clauses []Node, all bool) Node {
 	case 1:
 		return clauses[0]
 	}
-	node := &carve(&b.bools, 1, 5)[0]
+	node := &b.bools.Take(1)[0]
 	if all {
 		node.Must = clauses
 	} else {

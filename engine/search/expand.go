@@ -23,23 +23,16 @@ func (x *run) expand(text *index.Text, pattern *automaton.Pattern, visit func(te
 	x.work.Patterns++
 	x.work.TermsScanned += to - from
 	x.spend(to - from)
-	found := func(i, edits int) {
+	pattern.Walk(sorted, func(i, edits int) {
 		if documents := text.Documents(sorted.ID(i)); documents > 0 {
 			visit(sorted.ID(i), edits, documents)
 		}
-	}
-	if !pattern.IsPrefix() {
-		pattern.Walk(sorted, found)
-		return
-	}
-	for i := from; i < to; i++ {
-		found(i, 0)
-	}
+	})
 }
 
 // planPattern gives every document that holds a matching term the same score.
 func (x *run) planPattern(q *query.Pattern) node {
-	l := &x.parts.leaves.take(1)[0]
+	l := &x.parts.leaves.Take(1)[0]
 	if x.patternSets++; x.patternSets <= maxSets {
 		l.set = x.keptSet()
 	} else {
@@ -57,7 +50,7 @@ func (x *run) planPattern(q *query.Pattern) node {
 		return nil
 	}
 	l.source, l.field, l.text, l.classes, l.damping, l.bound = q, q.Field, text, text.Classes(), undamped[:], q.Boost
-	l.weights = x.parts.floats.take(x.reader.ShardCount())
+	l.weights = x.parts.floats.Take(x.reader.ShardCount())
 	for shard := range l.weights {
 		l.weights[shard] = q.Boost
 	}
@@ -75,7 +68,7 @@ type nearTerm struct {
 func (x *run) planFuzzy(q *query.Fuzzy) node {
 	text := x.reader.Text(q.Field)
 	near, commonest := x.keepNearest(text, x.nearTerms(text, q))
-	leaves := x.parts.nodes.take(len(near))
+	leaves := x.parts.nodes.Take(len(near))
 	for i, t := range near {
 		x.work.TermsExpanded++
 		x.work.Postings += t.total
@@ -108,7 +101,7 @@ func (x *run) nearTerms(text *index.Text, q *query.Fuzzy) (near []nearTerm) {
 // keepNearest lets each shard choose its terms, and returns those that any chose, with the
 // most documents that a chosen term has in each shard.
 func (x *run) keepNearest(text *index.Text, near []nearTerm) (kept []nearTerm, commonest []int32) {
-	commonest = x.parts.counts.take(x.reader.ShardCount())
+	commonest = x.parts.counts.Take(x.reader.ShardCount())
 	var chosen [index.MaxShards]int
 	for _, t := range near {
 		t.heldTerm = x.hold(text, t.id)

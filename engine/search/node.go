@@ -165,7 +165,7 @@ func (x *run) textScores(docs []uint32, scores []float32) {
 // zeroed returns n zeros, in the memory of sums if they fit.
 func (x *run) zeroed(sums []float64, n int) []float64 {
 	if n > cap(sums) {
-		return x.parts.sums.take(n)
+		return x.parts.sums.Take(n)
 	}
 	clear(sums[:n])
 	return sums[:n]

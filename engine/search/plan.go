@@ -35,7 +35,7 @@ func (x *run) planAll(trees []query.Node) []node {
 	if len(trees) == 0 {
 		return nil
 	}
-	nodes := x.parts.nodes.take(len(trees))[:0]
+	nodes := x.parts.nodes.Take(len(trees))[:0]
 	for _, tree := range trees {
 		if n := x.plan(tree); n != nil {
 			nodes = append(nodes, n)
@@ -49,7 +49,7 @@ func (x *run) combine(must, should, mustNot []node) node {
 	case scored == 0:
 		return nil
 	case scored > 1 || len(mustNot) > 0:
-		b := &x.parts.booleans.take(1)[0]
+		b := &x.parts.booleans.Take(1)[0]
 		b.x, b.must, b.should, b.mustNot = x, must, should, mustNot
 		return b
 	case len(must) == 1:
@@ -88,7 +88,7 @@ func (x *run) lookUpAll(text *index.Text, terms []string) (held []heldTerm) {
 }
 
 func (x *run) hold(text *index.Text, id uint32) heldTerm {
-	held := heldTerm{id: id, holders: x.parts.counts.take(x.reader.ShardCount())}
+	held := heldTerm{id: id, holders: x.parts.counts.Take(x.reader.ShardCount())}
 	held.total = text.DocumentsByShard(id, held.holders)
 	if x.req.GlobalStatistics {
 		for shard := range held.holders {
@@ -131,10 +131,10 @@ func (b *basis) idf(shard int) float32 {
 // newLeaf returns a BM25 leaf that still lacks its postings.
 func (x *run) newLeaf(source query.Node, f *schema.Field, boost float32, holders ...[]int32) *leaf {
 	text := x.reader.Text(f)
-	l := &x.parts.leaves.take(1)[0]
+	l := &x.parts.leaves.Take(1)[0]
 	l.source, l.field, l.text, l.classes = source, f, text, text.Classes()
-	l.basis = basis{text.Statistics(x.req.GlobalStatistics), boost, append(x.parts.holders.take(len(holders))[:0], holders...)}
-	l.damping, l.weights = l.basis.statistics.Damping, x.parts.floats.take(x.reader.ShardCount())
+	l.basis = basis{text.Statistics(x.req.GlobalStatistics), boost, append(x.parts.holders.Take(len(holders))[:0], holders...)}
+	l.damping, l.weights = l.basis.statistics.Damping, x.parts.floats.Take(x.reader.ShardCount())
 	for shard := range l.weights {
 		weight := float32(l.basis.idf(shard)*boost) * (x.def.K1 + 1)
 		l.weights[shard], l.bound = weight, max(l.bound, weight)

@@ -109,7 +109,7 @@ func newRunner(l *leaf) runner {
 }
 
 func (p *pruner) run(all []*leaf) {
-	leaves := p.x.parts.runners.take(len(all))
+	leaves := p.x.parts.runners.Take(len(all))
 	for i, l := range all {
 		leaves[i] = newRunner(l)
 	}

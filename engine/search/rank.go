@@ -92,7 +92,7 @@ func flipNegative(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
 func (x *run) relevanceKey(score scorer) sortKey {
 	shards := x.reader.Shards()
 	return func(docs []uint32, keys []int64) {
-		scores := x.parts.floats.take(min(len(docs), scoreBlock))
+		scores := x.parts.floats.Take(min(len(docs), scoreBlock))
 		for block := range slices.Chunk(docs, scoreBlock) {
 			x.spend(len(block) * (1 + len(x.functions)))
 			score(block, scores[:len(block)])

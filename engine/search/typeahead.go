@@ -64,6 +64,7 @@ func (t *Typeahead) set(name string, v *param.Value) bool {
 // AppendAnswer appends the members of Azure's answer and the closing brace.
 func (t *Typeahead) AppendAnswer(dst []byte, reader *index.Reader, env Env) (_ []byte, err error) {
 	x := &typist{run: newRun(reader, &t.shared, env), Typeahead: t}
+	defer x.dropPlan()
 	defer x.finish(&err)
 	if err := x.prepare(); err != nil {
 		return nil, err

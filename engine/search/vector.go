@@ -52,7 +52,6 @@ func (x *run) vectorLists(number int) error {
 		if err != nil {
 			return err
 		}
-		x.spend(x.reader.Span() * len(q.Vector) / 8)
 		l := &list{query: number, field: f, weight: cmp.Or(q.Weight, 1), neighbors: x.nearest(f, q, filter)}
 		l.hits = make([]Hit, 0, len(l.neighbors))
 		var seen map[uint32]bool
@@ -162,6 +161,7 @@ func (x *run) searchStore(f *schema.Field, q *VectorQuery, slots flat.Bitset) (f
 	v := x.reader.Vectors(f)
 	k := min(cmp.Or(q.K, DefaultK), v.Store.Len())
 	for reach := k; len(found) < k; reach = min(4*reach, v.Store.Len()) {
+		x.spend(v.Store.Len() * len(q.Vector) / 8)
 		var best []vector.Neighbor
 		best, rescored = v.Store.Search(vector.Query{Vector: q.Vector, K: reach, Exhaustive: q.Exhaustive, Oversampling: q.Oversampling, Allow: slots})
 		found = make([]neighbor, 0, k)

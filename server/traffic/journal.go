@@ -75,7 +75,7 @@ func (r *Recorder) restore(ctx context.Context) error {
 	return nil
 }
 
-// scanPages puts each stored page together from its pieces, whose keys are PAGE/PIECE.
+// scanPages puts each stored page together from its pieces, whose keys are PAGE/OFFSET.
 func scanPages(ctx context.Context, s store.Store, visit func(record []byte) error) error {
 	var record []byte
 	err := store.ScanSealed(ctx, s, bucket, func(key string, piece []byte) (err error) {

@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"context"
 	"errors"
 	"sync"
 	"testing"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/engine/store"
+	"github.com/cuspsearch/cusp/engine/store/storetest"
 )
 
 func (r *rig) must(err error) {
@@ -94,25 +94,14 @@ func TestStoredPages(t *testing.T) {
 	}
 }
 
-type fillingStore struct {
-	store.Memory
-	full bool
-}
-
-func (s *fillingStore) Apply(ctx context.Context, changes []store.Change) error {
-	if s.full {
-		return errors.New("no space left")
-	}
-	return s.Memory.Apply(ctx, changes)
-}
-
 func TestAFullDisk(t *testing.T) {
-	disk := new(fillingStore)
+	disk := new(storetest.Flaky)
 	r := newRig(t, Options{Store: disk})
-	for _, disk.full = range []bool{false, true, false} {
+	for _, full := range []bool{false, true, false} {
+		disk.Full.Store(full)
 		r.use(10)
-		if err := r.Save(t.Context()); (err != nil) != disk.full || hasNote(r.summary().Notes, "no space left") != disk.full {
-			t.Errorf("full: %v, and got %v with %q", disk.full, err, r.summary().Notes)
+		if err := r.Save(t.Context()); (err != nil) != full || hasNote(r.summary().Notes, "no space left") != full {
+			t.Errorf("full: %v, and got %v with %q", full, err, r.summary().Notes)
 		}
 	}
 	if r.open(r.Options); r.summary().Requests != 30 {

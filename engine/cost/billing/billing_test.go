@@ -1,9 +1,7 @@
 package billing_test
 
 import (
-	"context"
 	"encoding/json/v2"
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -15,7 +13,7 @@ import (
 	"github.com/cuspsearch/cusp/engine/cost"
 	"github.com/cuspsearch/cusp/engine/cost/billing"
 	"github.com/cuspsearch/cusp/engine/rest"
-	"github.com/cuspsearch/cusp/engine/store"
+	"github.com/cuspsearch/cusp/engine/store/storetest"
 )
 
 // host is a service with one small index, a store and a clock that the test moves.
@@ -23,23 +21,11 @@ type host struct {
 	*engine.Service
 	t     *testing.T
 	now   time.Time
-	store *flakyStore
-}
-
-type flakyStore struct {
-	store.Memory
-	broken bool
-}
-
-func (s *flakyStore) Apply(ctx context.Context, changes []store.Change) error {
-	if s.broken {
-		return errors.New("the disk is full")
-	}
-	return s.Memory.Apply(ctx, changes)
+	store *storetest.Flaky
 }
 
 func newHost(t *testing.T) *host {
-	h := &host{t: t, now: time.Date(2026, 11, 2, 12, 0, 0, 0, time.UTC), store: new(flakyStore)}
+	h := &host{t: t, now: time.Date(2026, 11, 2, 12, 0, 0, 0, time.UTC), store: new(storetest.Flaky)}
 	h.start("")
 	h.do(201, "PUT", "/indexes/notes", `{"name":"notes","fields":[{"name":"id","type":"Edm.String","key":true}]}`)
 	h.do(200, "POST", "/indexes/notes/docs/index", `{"value":[{"id":"1"}]}`)
@@ -132,13 +118,14 @@ func TestTheLedgerSurvivesARestart(t *testing.T) {
 
 func TestAFailingStoreFailsNoQueryAndLosesNoMinute(t *testing.T) {
 	h := newHost(t)
-	h.store.broken, h.now = true, h.now.Add(time.Hour)
+	h.store.Full.Store(true)
+	h.now = h.now.Add(time.Hour)
 	h.do(200, "GET", "/indexes/notes/docs/1", "")
 	h.do(503, "PUT", "/cusp/model", `{"region":"centralus"}`)
-	if s := h.statement(); !strings.Contains(s.Problem, "the disk is full") || s.Region != "eastus" {
+	if s := h.statement(); !strings.Contains(s.Problem, "no space left") || s.Region != "eastus" {
 		t.Errorf("problem %q, region %s", s.Problem, s.Region)
 	}
-	h.store.broken = false
+	h.store.Full.Store(false)
 	h.do(204, "POST", "/cusp/ledger/save", "")
 	h.start("")
 	if n := len(h.statement().Minutes); n != 11 {
