@@ -46,6 +46,8 @@ func call(name string, input []byte, take func(part []byte) error) error {
 	}
 }
 
+func ignore([]byte) error { return nil }
+
 // ask asks the host for a service that answers in one part. It stops waiting when the request is canceled.
 func ask(ctx context.Context, name string, input []byte) ([]byte, error) {
 	id, replies := beginCall(name, input)
@@ -73,7 +75,7 @@ func (hostStore) Apply(_ context.Context, changes []store.Change) error {
 	for _, change := range changes {
 		list = abi.AppendChange(list, change)
 	}
-	return call(abi.StoreApply, list, func([]byte) error { return nil })
+	return call(abi.StoreApply, list, ignore)
 }
 
 func (hostStore) Scan(_ context.Context, bucket string, visit func(key string, value []byte) error) error {

@@ -24,8 +24,6 @@ func build() string {
 // hostImages is the host's store.Images. The host tells its own builds apart, and this tells the module's.
 type hostImages struct{}
 
-func ignore([]byte) error { return nil }
-
 func (hostImages) Read(index string, read func(io.Reader) error) error {
 	r, w := io.Pipe()
 	defer r.Close()

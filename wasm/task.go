@@ -141,6 +141,9 @@ func start(ctx context.Context, body []byte) rest.Response {
 	if settings.Store {
 		options.Store, options.VolatileStore = hostStore{}, settings.Volatile
 	}
+	if settings.Journal {
+		options.Store = journaledStore{}
+	}
 	if settings.Cache && build() != "" {
 		options.Images = hostImages{}
 	}

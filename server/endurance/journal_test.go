@@ -6,8 +6,8 @@ import "testing"
 
 func TestAKillTakesNoAnsweredRequestFromTheLedger(t *testing.T) {
 	dir, answered := t.TempDir(), 0
-	for round := range 5 {
-		s := start(t, "--data", dir)
+	for round, engine := range []string{"native", "native", "wasm", "wasm", "native"} {
+		s := start(t, "--data", dir, "--engine", engine)
 		var ledger struct {
 			Minutes []struct {
 				Requests int `json:"requests"`

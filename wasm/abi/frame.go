@@ -61,6 +61,7 @@ type Settings struct {
 	Tier        string `json:"tier,omitzero"`
 	Store       bool   `json:"store,omitzero"`       // the host answers the store's calls
 	Volatile    bool   `json:"volatile,omitzero"`    // that store ends with the host's process
+	Journal     bool   `json:"journal,omitzero"`     // that store has a journal
 	Cache       bool   `json:"cache,omitzero"`       // the host keeps images
 	Images      bool   `json:"images,omitzero"`      // snapshots may carry images
 	Outbound    bool   `json:"outbound,omitzero"`    // the host makes outbound calls

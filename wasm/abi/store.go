@@ -28,6 +28,14 @@ func ParseChanges(data []byte) ([]store.Change, error) {
 	return changes, r.err
 }
 
+// The host's services for a store.Journal.
+const (
+	JournalAppend  = "journal.append"  // takes a record
+	JournalReplay  = "journal.replay"  // answers with a part for each record, and an empty last one
+	JournalMark    = "journal.mark"    // notes where the journal ends
+	JournalDiscard = "journal.discard" // discards the records before the latest mark
+)
+
 // The host's services for a store.Images. One image is written at a time.
 const (
 	ImageRead   = "image.read"   // takes an index's name, and answers with its image in parts

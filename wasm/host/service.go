@@ -64,8 +64,9 @@ func (m *Module) Start(ctx context.Context, o Options) (*Service, error) {
 func (s *Service) start(ctx context.Context) (*instance, error) {
 	o := s.options
 	_, volatile := o.Store.(*store.Memory)
+	journal, _ := o.Store.(store.Journal)
 	settings, err := json.Marshal(abi.Settings{
-		Volatile: volatile, Cache: o.Images != nil,
+		Volatile: volatile, Journal: journal != nil, Cache: o.Images != nil,
 		Shards: o.Shards, Tier: o.Tier, Profile: string(o.Profile), Store: true, Outbound: o.Outbound != nil, MemoryQuota: o.MemoryQuota,
 		Models: o.Models, Sources: o.Sources != nil, Cracker: o.Cracker != nil, Wait: o.Wait != nil,
 	})
@@ -75,6 +76,7 @@ func (s *Service) start(ctx context.Context) (*instance, error) {
 	services := storeServices(o.Store)
 	services[abi.Outbound] = outboundService(egress.Guard(o.Outbound))
 	addSourceServices(services, o)
+	addJournalServices(services, journal)
 	addImageServices(services, o.Images)
 	in, err := newInstance(s.module, o.Clock, services)
 	if err != nil {
