@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"runtime/debug"
@@ -83,6 +84,15 @@ func (m *memory) canGoOn(before, limit int64) bool {
 	}
 	return m.Fits(0, limit)
 }
+
+// background is the root of every request's context.
+var background = rest.WithSpare(context.Background(), func(bytes int64) error {
+	// What was never used must hold it, as in canGoOn.
+	if read(heap.span)+bytes > addressSpace || !heap.Fits(bytes, hardLimit) {
+		return abi.NoMemory()
+	}
+	return nil
+})
 
 // Fits implements headroom.Heap. It measures only when the answer is in doubt, and collects
 // only when the garbage makes the difference.

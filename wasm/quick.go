@@ -3,8 +3,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/wasm/abi"
 )
@@ -45,6 +43,6 @@ func (q *quickPath) answer(data []byte) bool {
 		return false
 	}
 	q.request.Body, q.request.Arrays = f.Body, f.Arrays
-	output = abi.AppendResponse(freeOutput(), f.ID, service.Do(context.Background(), q.request))
+	output = abi.AppendResponse(freeOutput(), f.ID, service.Do(background, q.request))
 	return true
 }

@@ -63,7 +63,7 @@ func (t *task) serve() {
 
 func (t *task) run(frame abi.Frame) {
 	if t.ctx == nil || t.ctx.Err() != nil {
-		t.ctx, t.cancel = context.WithCancelCause(context.Background())
+		t.ctx, t.cancel = context.WithCancelCause(background)
 	}
 	t.id, t.stage, t.heapBefore = frame.ID, "", 0
 	tasks[t.id] = t

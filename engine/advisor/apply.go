@@ -10,10 +10,10 @@ import (
 	"github.com/cuspsearch/cusp/engine/index"
 )
 
-// Rebuild returns a new index that has the documents of old under another definition, in the same
+// rebuild returns a new index that has the documents of old under another definition, in the same
 // order. Vectors are cut to their fields' dimensions and renormalized, and fields that the
 // definition lacks are left out. An error from progress, which may be nil, ends it.
-func Rebuild(service *api.Service, old *index.Index, definition []byte, edits []Edit, progress func(done, total int) error) (*index.Index, error) {
+func rebuild(ctx context.Context, service *api.Service, old *index.Index, definition []byte, edits []Edit, progress func(done, total int) error) (*index.Index, error) {
 	const batchSize = 16
 	held := old.Hold()
 	defer held.Release()
@@ -30,7 +30,7 @@ func Rebuild(service *api.Service, old *index.Index, definition []byte, edits []
 	r.Close()
 	next := service.NewIndex(def)
 	for done := 0; done < len(all) && err == nil; done += batchSize {
-		err = copyDocuments(c, old, next, all[done:min(done+batchSize, len(all))])
+		err = copyDocuments(ctx, c, old, next, all[done:min(done+batchSize, len(all))])
 		if err == nil && progress != nil {
 			err = progress(min(done+batchSize, len(all)), len(all))
 		}
@@ -38,7 +38,7 @@ func Rebuild(service *api.Service, old *index.Index, definition []byte, edits []
 	return next, err
 }
 
-func copyDocuments(c *converter, from, to *index.Index, docs []uint32) (err error) {
+func copyDocuments(ctx context.Context, c *converter, from, to *index.Index, docs []uint32) (err error) {
 	r := from.Read()
 	defer r.Close()
 	actions := make([]document.Action, len(docs))
@@ -47,7 +47,7 @@ func copyDocuments(c *converter, from, to *index.Index, docs []uint32) (err erro
 			return err
 		}
 	}
-	outcomes, err := to.Write(index.Batch{Actions: actions}, nil)
+	outcomes, err := to.Write(index.Batch{Context: ctx, Actions: actions}, nil)
 	for i, o := range outcomes {
 		if o.Err != nil {
 			return fault.Invalid("The document '%s' does not fit the new definition. %v", actions[i].Key, o.Err)
@@ -63,6 +63,6 @@ func Apply(ctx context.Context, service *api.Service, name string, definition []
 			_, err := service.Index(name)
 			return nil, cmp.Or(err, error(fault.New(404, "", "The index '%s' was not found.", name)))
 		}
-		return Rebuild(service, old, definition, edits, progress)
+		return rebuild(ctx, service, old, definition, edits, progress)
 	})
 }

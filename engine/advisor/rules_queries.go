@@ -88,13 +88,18 @@ func searchFields(s *session) []proposal {
 		if !everywhere(r) || !s.tick() {
 			continue
 		}
-		_ = s.base.search(&first, nil, func(_ *index.Reader, result *search.Result) { // it has run before
-			for _, hit := range result.Explain().Hits {
+		err := s.base.search(&first, nil, func(_ *index.Reader, result *search.Result) error {
+			explanation, err := result.Explain()
+			for _, hit := range explanation.Hits {
 				for _, term := range hit.Terms {
 					scoring[term.Field] = true
 				}
 			}
+			return err
 		})
+		if err != nil { // so there is no telling which fields it needs
+			return nil
+		}
 	}
 	kept := s.fieldsWhere(func(f *schema.Field) bool { return scoring[f.Path] })
 	idle := s.fieldsWhere(func(f *schema.Field) bool { return f.IndexAnalyzer != nil && !scoring[f.Path] })
@@ -175,7 +180,7 @@ func (s *session) pagedByFilter(r *request) (Request, bool) {
 	}
 	f, from, total, rest := order[0].Field, "", 0, 0
 	req.Top, req.Count, req.Facets = new(1), true, nil
-	err = s.base.search(&req, nil, func(reader *index.Reader, result *search.Result) {
+	err = s.base.search(&req, nil, func(reader *index.Reader, result *search.Result) error {
 		for _, hit := range result.Hits {
 			for value := range reader.Values(hit.Doc, f) {
 				total, from = result.Count, strings.Trim(string(value), `"`)
@@ -184,6 +189,7 @@ func (s *session) pagedByFilter(r *request) (Request, bool) {
 				}
 			}
 		}
+		return nil
 	})
 	if err != nil || from == "" {
 		return r.Request, false
@@ -196,7 +202,11 @@ func (s *session) pagedByFilter(r *request) (Request, bool) {
 		bound = "(" + req.Filter + ") and " + bound
 	}
 	req.Filter, req.Top = bound, new(0)
-	if s.base.search(&req, nil, func(_ *index.Reader, result *search.Result) { rest = result.Count }) != nil {
+	err = s.base.search(&req, nil, func(_ *index.Reader, result *search.Result) error {
+		rest = result.Count
+		return nil
+	})
+	if err != nil {
 		return r.Request, false
 	}
 	return r.with("filter", bound).with("skip", max(req.Skip-(total-rest), 0)), rest < total

@@ -89,11 +89,11 @@ func (s *session) try(def *schema.Index, edits []Edit) (*trial, error) {
 func (t *trial) run(r *request) (o outcome) {
 	switch {
 	case r.search != nil:
-		o.err = t.search(r.search, &o.work, func(reader *index.Reader, result *search.Result) {
-			t.countResponse(reader, r.search, result, &o.work)
+		o.err = t.search(r.search, &o.work, func(reader *index.Reader, result *search.Result) error {
 			for _, hit := range result.Hits[:min(len(result.Hits), depth)] {
 				o.hits = append(o.hits, string(reader.Key(hit.Doc)))
 			}
+			return t.countResponse(reader, r.search, result, &o.work)
 		})
 		o.work = t.pricer.ScaleSearch(o.work, r.search, r.reranked)
 	case r.load.Operation == meter.Write && t != t.s.base:
@@ -109,12 +109,12 @@ func (t *trial) run(r *request) (o outcome) {
 
 // countResponse adds the bytes of the hits to the work. Spelling vectors is slow, and variants of a
 // search return the same documents, so it remembers each length that the request cannot alter.
-func (t *trial) countResponse(reader *index.Reader, req *search.Request, result *search.Result, work *meter.Work) {
+func (t *trial) countResponse(reader *index.Reader, req *search.Request, result *search.Result, work *meter.Work) error {
 	nested := slices.ContainsFunc(t.def.ByID, func(f *schema.Field) bool { return f.Vector != nil && f.InCollection() })
 	selection, err := document.Select(t.def, req.Select)
 	if nested || req.Highlight != "" || err != nil {
-		t.buffer = result.AppendJSON(t.buffer[:0], search.Continuation{})
-		return
+		t.buffer, err = result.AppendJSON(t.buffer[:0], search.Continuation{})
+		return err
 	}
 	for _, hit := range result.Hits {
 		key := shown{hit.Doc, req.Select}
@@ -124,10 +124,11 @@ func (t *trial) countResponse(reader *index.Reader, req *search.Request, result 
 		}
 		work.BytesReturned += t.lengths[key]
 	}
+	return nil
 }
 
 // search runs a search, with its vectors fitted to the trial's fields, and lends the result to visit.
-func (t *trial) search(req *search.Request, work *meter.Work, visit func(*index.Reader, *search.Result)) error {
+func (t *trial) search(req *search.Request, work *meter.Work, visit func(*index.Reader, *search.Result) error) error {
 	fitted := *req
 	fitted.Vectors = slices.Clone(req.Vectors)
 	for i, q := range req.Vectors {
@@ -140,12 +141,11 @@ func (t *trial) search(req *search.Request, work *meter.Work, visit func(*index.
 	}
 	reader := t.index.Read()
 	defer reader.Close()
-	result, err := search.Run(reader, &fitted, search.Env{Now: t.s.service.Now(), Synonyms: t.s.service.Synonyms, Work: work})
+	result, err := search.Run(reader, &fitted, search.Env{Now: t.s.service.Now(), Synonyms: t.s.service.Synonyms, Work: work, Context: t.s.ctx})
 	if err != nil {
 		return fault.From(err)
 	}
-	visit(reader, result)
-	return nil
+	return visit(reader, result)
 }
 
 func (t *trial) lookedUp(r *request) []string {

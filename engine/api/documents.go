@@ -56,7 +56,7 @@ func (s *Service) write(ctx context.Context, def indexDefinition, b Batch) ([]in
 	if err := s.admitWrite(def, actions, b.Work); err != nil {
 		return nil, err
 	}
-	return def.contents.apply(actions, b, func(changes []index.Change) error {
+	return def.contents.apply(ctx, actions, b, func(changes []index.Change) error {
 		if err := rest.Canceled(ctx); err != nil || s.options.Store == nil {
 			return err
 		}
@@ -80,9 +80,9 @@ func (s *Service) admitWrite(def indexDefinition, actions []document.Action, wor
 }
 
 // apply changes the index unless commit fails, and notes how far that puts it ahead of its image.
-func (c *contents) apply(actions []document.Action, b Batch, commit func([]index.Change) error) ([]index.Outcome, error) {
+func (c *contents) apply(ctx context.Context, actions []document.Action, b Batch, commit func([]index.Change) error) ([]index.Outcome, error) {
 	var committed time.Time
-	outcomes, err := c.index.Write(index.Batch{Actions: actions, Progress: b.Progress, Bounded: true, Commit: func(changes []index.Change) error {
+	outcomes, err := c.index.Write(index.Batch{Context: ctx, Actions: actions, Progress: b.Progress, Bounded: true, Commit: func(changes []index.Change) error {
 		err := commit(changes)
 		if err == nil && len(c.places) > 0 {
 			committed = time.Now()

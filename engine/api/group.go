@@ -134,7 +134,8 @@ func (s *Service) writeGroup(c *contents, group []*groupWrite) {
 		return
 	}
 	for _, w := range members {
-		w.answer(c.apply(w.actions, Batch{Work: w.batch.Work}, func(changes []index.Change) error {
+		// It is stored, so the host must not be asked again whether there is memory for it.
+		w.answer(c.apply(context.Background(), w.actions, Batch{Work: w.batch.Work}, func(changes []index.Change) error {
 			c.record(changes, w.places)
 			return nil
 		}))
@@ -151,7 +152,7 @@ func (s *Service) rehearse(def indexDefinition, w *groupWrite, keys map[string]b
 		w.answer(nil, err)
 		return nil, false
 	}
-	_, err = def.contents.apply(w.actions, Batch{}, func(changes []index.Change) error {
+	_, err = def.contents.apply(w.ctx, w.actions, Batch{}, func(changes []index.Change) error {
 		storing, w.places = def.prepare(changes)
 		return errRehearsal
 	})

@@ -77,7 +77,8 @@ func (s *Service) search(c *rest.Call) (rest.Response, error) {
 	if err != nil {
 		return rest.Response{}, err
 	}
-	return c.JSON(result.AppendJSON(s.openHits(c), next)), nil
+	body, err := result.AppendJSON(s.openHits(c), next)
+	return c.JSON(body), err
 }
 
 // opening is how an answer with hits begins, and all that this depends on.
@@ -133,7 +134,7 @@ func (s *Service) explain(c *rest.Call) (rest.Response, error) {
 	}
 	reader := ix.Read()
 	defer reader.Close()
-	result, err := search.Run(reader, req, search.Env{Now: s.Now(), Synonyms: s.Synonyms})
+	result, err := search.Run(reader, req, search.Env{Now: s.Now(), Synonyms: s.Synonyms, Context: c.Context})
 	if err != nil {
 		return rest.Response{}, err
 	}
@@ -142,5 +143,9 @@ func (s *Service) explain(c *rest.Call) (rest.Response, error) {
 	}
 	c.Approximate(reader.Definition().Approximate...)
 	c.Approximate(result.Approximate...)
-	return rest.Marshal(200, result.Explain())
+	explanation, err := result.Explain()
+	if err != nil {
+		return rest.Response{}, err
+	}
+	return rest.Marshal(200, explanation)
 }

@@ -192,7 +192,7 @@ func (c corpus) phrase(q *query.Phrase) map[*record]float32 {
 	for _, slot := range q.Slots {
 		holders = append(holders, c.holders(q.Field, slot.Texts[0]))
 	}
-	matcher, positions := phrase.New(q), make([][]int32, len(q.Slots))
+	matcher, positions := phrase.New(q, func(int) {}), make([][]int32, len(q.Slots))
 	return c.bm25(q.Field, q.Boost, holders, func(field analyzedField) float32 {
 		for i, slot := range q.Slots {
 			positions[i] = field.positions[slot.Texts[0]]

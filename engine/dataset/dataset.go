@@ -6,6 +6,7 @@
 package dataset
 
 import (
+	"context"
 	"bufio"
 	"bytes"
 	"errors"
@@ -36,6 +37,8 @@ type Options struct {
 	// "indexing" (in documents). An error from it ends the work.
 	Progress func(stage string, done, total int) error
 	Size     int // of the file in bytes, as the total of "reading"; zero if unknown
+
+	ctx context.Context // of the request that sent the file, if any
 }
 
 // progressEvery is how many documents pass between reports.

@@ -261,7 +261,8 @@ func (d *Documents) Fill(ix *index.Index) error {
 		if err != nil {
 			return err
 		}
-		outcomes, err := ix.Write(index.Batch{Actions: d.Actions[done:min(done+batch, len(d.Actions))], Progress: d.progress(done)}, nil)
+		actions := d.Actions[done:min(done+batch, len(d.Actions))]
+		outcomes, err := ix.Write(index.Batch{Context: d.options.ctx, Actions: actions, Progress: d.progress(done)}, nil)
 		if err != nil {
 			return err
 		}

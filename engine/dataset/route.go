@@ -65,7 +65,7 @@ func (u *upload) open() error {
 	body := u.Request.Body
 	o := Options{
 		Name: u.Query("name"), IndexName: u.Query("index"), Dates: u.Query("dates"), Decimal: u.Query("decimal"),
-		Progress: u.Report, Size: len(body),
+		Progress: u.Report, Size: len(body), ctx: u.Context,
 	}
 	var errs [4]error
 	u.inspect, errs[0] = u.Flag("inspect")

@@ -23,7 +23,7 @@ type counter struct {
 	scope  *index.Scope
 	group  func(int64) (int64, bool)
 
-	entries int // of the column that were read; one document can have very many
+	steps int // entries of the column that were read, of which one document can have very many, and bytes that patterns read
 }
 
 func newCounter(r *index.Reader, f *Facet) *counter {
@@ -46,7 +46,7 @@ func (c *counter) tally(docs []uint32) []bucket {
 	var places map[int64]int
 	for _, doc := range docs {
 		item, end := c.scope.Items(doc)
-		for c.entries += int(end - item); item < end; item++ {
+		for c.steps += int(end - item); item < end; item++ {
 			key, ok := c.bucketOf(item)
 			if !ok {
 				continue
@@ -88,6 +88,7 @@ func (c *counter) choose(buckets []bucket) []bucket {
 	if c.include != nil || c.exclude != nil {
 		buckets = slices.DeleteFunc(buckets, func(b bucket) bool {
 			text := c.column.Strings.Bytes(uint32(b.key))
+			c.steps += len(text)
 			return c.include != nil && !c.include.Match(text) || c.exclude != nil && c.exclude.Match(text)
 		})
 	}

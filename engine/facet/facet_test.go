@@ -45,7 +45,7 @@ func count(ix *index.Index, expression string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out, err := Append(nil, r, facets, r.Live().AppendTo(nil), new(meter.Work), func(int) {})
+	out, err := Append(nil, r, facets, r.Live().AppendTo(nil), new(meter.Work), Limits{func(int) {}, func(int) {}})
 	return strings.TrimPrefix(string(out), `"@search.facets":`), err
 }
 

@@ -16,7 +16,8 @@ func (c *counter) eachKey(docs []uint32, visit func(key int64)) {
 		fallback = new(int64(id))
 	}
 	for _, doc := range docs {
-		for item, end := c.scope.Items(doc); item < end; item++ {
+		item, end := c.scope.Items(doc)
+		for c.steps += int(end - item); item < end; item++ {
 			if c.column.Present.Has(item) {
 				visit(c.column.Keys[item])
 			} else if fallback != nil {

@@ -16,11 +16,17 @@ import (
 // maxBytes bounds the JSON of all facets, in which nesting can repeat a long value many times.
 const maxBytes = 64 << 20
 
+// Limits hear of the work as it is done, and may end it by a panic.
+type Limits struct {
+	Spend func(steps int)
+	Hold  func(bytes int)
+}
+
 // Append counts the facets over docs, which must ascend, and appends the member @search.facets.
 // Facets on one field share its array.
-func Append(dst []byte, r *index.Reader, facets []*Facet, docs []uint32, work *meter.Work, spend func(docs int)) ([]byte, error) {
+func Append(dst []byte, r *index.Reader, facets []*Facet, docs []uint32, work *meter.Work, limits Limits) ([]byte, error) {
 	work.Facets = countFacets(facets)
-	w := writer{r, work, spend, dst}
+	w := writer{limits, r, work, dst, len(dst)}
 	err := w.facets(facets, docs)
 	return w.out, err
 }
@@ -34,10 +40,11 @@ func countFacets(facets []*Facet) int {
 }
 
 type writer struct {
+	Limits
 	reader *index.Reader
 	work   *meter.Work
-	spend  func(docs int) // hears of each pass over documents, and may end the search
 	out    []byte
+	held   int // the bytes of out that Hold has heard of
 }
 
 // separate adds a comma, unless an object or array has just opened.
@@ -50,7 +57,7 @@ func (w *writer) separate() {
 func (w *writer) facets(facets []*Facet, docs []uint32) error {
 	w.out = append(w.out, `"@search.facets":{`...)
 	for i, f := range facets {
-		w.spend(len(docs) + i)
+		w.Spend(len(facets))
 		sameField := func(other *Facet) bool { return other.Field == f.Field }
 		if slices.ContainsFunc(facets[:i], sameField) {
 			continue
@@ -82,7 +89,7 @@ func (w *writer) buckets(c *counter, docs []uint32) error {
 		w.work.FacetValues += len(buckets)
 		buckets = c.choose(buckets)
 	}
-	w.spend(c.entries)
+	w.Spend(len(docs) + c.steps)
 	if w.work.FacetBuckets += len(buckets); w.work.FacetBuckets > MaxBuckets {
 		return fault.Invalid("The facets have more than %d buckets in all. Lower 'count', widen 'interval' or nest fewer levels.", MaxBuckets)
 	}
@@ -102,6 +109,8 @@ func (w *writer) buckets(c *counter, docs []uint32) error {
 		if w.out = append(w.out, '}'); len(w.out) > maxBytes {
 			return fault.Invalid("The facets take more than %d MB. Lower 'count', or ask for fewer.", maxBytes>>20)
 		}
+		w.Hold(len(w.out) - w.held)
+		w.held = len(w.out)
 	}
 	return nil
 }

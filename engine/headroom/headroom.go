@@ -65,5 +65,5 @@ func onlyDeletes(body []byte) bool {
 // Refusal is the error for a request that there is no room for. who has too little memory, and remedy is how to get more.
 func Refusal(who, remedy string) error {
 	return fault.New(507, "MemoryQuotaExceeded",
-		"%s has too little memory left for this request. Delete documents or indexes, send less at a time, or %s.", who, remedy)
+		"%s has too little memory left for this request. Delete documents or indexes, send or ask for less at a time, or %s.", who, remedy)
 }

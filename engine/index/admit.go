@@ -37,16 +37,17 @@ func (c *contents) admit(actions []document.Action, s *writeScratch, grown *grow
 
 func checkTerms(f *schema.Field, value document.Value, s *writeScratch, grown *growth) *fault.Error {
 	f.IndexAnalyzer.Analyze(value.Text(&s.text), &s.analyzed)
-	grown.tokens += len(s.analyzed.Items)
 	if err := s.analyzed.Err(); err != nil {
-		grown.tokens += refusedTextTokens
+		grown.tokens += len(s.analyzed.Items) + refusedTextTokens
 		return fault.Invalid("Field '%s' cannot be indexed. %v", f.Path, err)
 	}
+	total, longest := 0, 0
 	for i := range s.analyzed.Items {
 		size := len(s.analyzed.Term(i))
-		if grown.termBytes += size; size > maxTermBytes {
-			return fault.Invalid("Field '%s' contains a term that is too large to process. The max length for UTF-8 encoded terms is %d bytes.", f.Path, maxTermBytes)
-		}
+		total, longest = total+size, max(longest, size)
+	}
+	if grown.analyzed(len(s.analyzed.Items), total); longest > maxTermBytes {
+		return fault.Invalid("Field '%s' contains a term that is too large to process. The max length for UTF-8 encoded terms is %d bytes.", f.Path, maxTermBytes)
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package index
 
 import (
+	"context"
+
 	"github.com/cuspsearch/cusp/engine/document"
 	"github.com/cuspsearch/cusp/engine/fault"
 	"github.com/cuspsearch/cusp/engine/meter"
@@ -10,6 +12,8 @@ import (
 // Batch is a list of actions to carry out in order.
 type Batch struct {
 	Actions []document.Action
+	// Context, if set, lets the host refuse a batch that it has no memory for; see rest.WithSpare.
+	Context context.Context
 	// Commit, if set, receives the changes before any is visible. If it fails, nothing changes.
 	Commit func([]Change) error
 	// Progress, if set, is called between documents, while readers may run.
@@ -43,7 +47,7 @@ func (ix *Index) Write(b Batch, work *meter.Work) ([]Outcome, error) {
 		work = new(meter.Work)
 	}
 	work.Documents = ix.now.count
-	grown := growth{bounded: b.Bounded}
+	grown := growth{ctx: b.Context, bounded: b.Bounded}
 	changes, outcomes := ix.now.resolve(ix.now.admit(b.Actions, &ix.scratch, &grown), work, &grown)
 	if err := grown.err(); err != nil {
 		ix.scratch, *work = writeScratch{}, meter.Work{Operation: work.Operation, Index: work.Index}
@@ -110,9 +114,8 @@ func (c *contents) resolve(actions []document.Action, work *meter.Work, grown *g
 		case action.Kind != document.Upload:
 			if !changed {
 				old = new(c.doc(stored))
-			} else {
-				grown.mergeAgain(old)
 			}
+			grown.merge(old, changed)
 			next = new(document.Merged(c.def, *old, action.Doc))
 		}
 		pending[action.Key] = next

@@ -10,6 +10,7 @@ import (
 
 // Matcher counts one phrase. It may be reused for many documents, by one goroutine.
 type Matcher struct {
+	spend   func(steps int)
 	slop    int
 	cursors []cursor
 	groups  [][]*cursor // slots that share a term, and so must not stand on the same token
@@ -25,9 +26,9 @@ type cursor struct {
 	rivals []*cursor // those of its group that it can collide with, and itself
 }
 
-// New returns a matcher for p.
-func New(p *query.Phrase) *Matcher {
-	m := &Matcher{slop: p.Slop, cursors: make([]cursor, len(p.Slots))}
+// New returns a matcher for p. It reports its steps to spend, which may panic to end a long match.
+func New(p *query.Phrase, spend func(steps int)) *Matcher {
+	m := &Matcher{spend: spend, slop: p.Slop, cursors: make([]cursor, len(p.Slots))}
 	for i, slot := range p.Slots {
 		m.cursors[i].offset = slot.Offset
 	}
@@ -111,10 +112,13 @@ func (m *Matcher) exact() (count float32) {
 	for {
 		start := m.end
 		for i := range m.cursors {
-			for c := &m.cursors[i]; c.start < start; {
-				if !m.advance(c) {
-					return count
-				}
+			c := &m.cursors[i]
+			left := len(c.rest)
+			for more := true; more && c.start < start; {
+				more = m.advance(c)
+			}
+			if m.spend(1 + left - len(c.rest)); c.start < start {
+				return count
 			}
 		}
 		if m.end == start {
@@ -130,6 +134,7 @@ func (m *Matcher) exact() (count float32) {
 // seen on the way counts as an occurrence. This misses some overlapping ones, as Lucene does.
 func (m *Matcher) sloppy() (frequency float32) {
 	for more := true; more; {
+		m.spend(len(m.cursors))
 		c, next := m.hindmost()
 		distance := m.end - c.start
 		for {
@@ -169,6 +174,7 @@ func (m *Matcher) spreadRepeats() bool {
 				}
 				continue
 			}
+			m.spend(i)
 			for range i {
 				if !m.advance(c) {
 					return false
@@ -182,7 +188,12 @@ func (m *Matcher) spreadRepeats() bool {
 // separate resolves a chain of collisions that starts at c: of two cursors on one token, the one that
 // is later in the phrase moves on. It reports false when that one runs out.
 func (m *Matcher) separate(c *cursor) bool {
-	for rival := c.collision(); rival != nil; rival = c.collision() {
+	for {
+		m.spend(1 + len(c.rivals))
+		rival := c.collision()
+		if rival == nil {
+			return true
+		}
 		if rival.offset > c.offset {
 			c = rival
 		}
@@ -190,7 +201,6 @@ func (m *Matcher) separate(c *cursor) bool {
 			return false
 		}
 	}
-	return true
 }
 
 func (c *cursor) collision() *cursor {

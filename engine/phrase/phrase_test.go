@@ -26,7 +26,7 @@ func frequency(text, phrase []string, slop int) float32 {
 		}
 		p.Slots, positions = append(p.Slots, slot), append(positions, found)
 	}
-	m := New(p)
+	m := New(p, func(int) {})
 	m.Frequency(positions) // a second use must not depend on the first
 	return m.Frequency(positions)
 }

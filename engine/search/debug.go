@@ -40,8 +40,11 @@ func (x *run) appendSubscores(dst []byte, doc uint32) []byte {
 		dst = append(dst, '{')
 		var shown []*schema.Field
 		for _, l := range x.lists {
-			at := slices.IndexFunc(l.neighbors, func(n neighbor) bool { return n.doc == doc })
-			if l.query == number && at >= 0 && !slices.Contains(shown, l.field) {
+			if l.query != number || slices.Contains(shown, l.field) {
+				continue
+			}
+			x.spend(len(l.neighbors))
+			if at := slices.IndexFunc(l.neighbors, func(n neighbor) bool { return n.doc == doc }); at >= 0 {
 				dst, shown = appendNeighbor(dst, l.field.Path, l.neighbors[at]), append(shown, l.field)
 			}
 		}
@@ -80,6 +83,7 @@ func (x *run) innerHits(collection *schema.Field, doc uint32) (hits []innerHit) 
 			if l.field == nil || l.field.Parent != collection || item.Row().Get(l.field) == nil {
 				continue
 			}
+			x.spend(len(l.neighbors))
 			slot := x.reader.VectorSlot(doc, item.Row().Get(l.field).VectorIndex())
 			if at := slices.IndexFunc(l.neighbors, func(n neighbor) bool { return n.Slot == slot }); at >= 0 {
 				hits = append(hits, innerHit{l.neighbors[at], ordinal, l})

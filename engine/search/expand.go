@@ -38,7 +38,6 @@ func (x *run) planPattern(q *query.Pattern) node {
 	} else {
 		l.set = x.newSet(x.reader.Span())
 		defer x.release(l.set)
-		defer l.list()
 	}
 	text, before := x.reader.Text(q.Field), x.work.Postings
 	x.expand(text, q.Pattern, func(term uint32, _, documents int) {
@@ -48,6 +47,10 @@ func (x *run) planPattern(q *query.Pattern) node {
 	})
 	if x.spend(x.work.Postings - before + len(l.set)); x.work.Postings == before {
 		return nil
+	}
+	if x.patternSets > maxSets {
+		l.list()
+		x.occupy(4 * len(l.postings))
 	}
 	l.source, l.field, l.text, l.classes, l.damping, l.bound = q, q.Field, text, text.Classes(), undamped[:], q.Boost
 	l.weights = x.parts.floats.Take(x.reader.ShardCount())
@@ -75,6 +78,8 @@ func (x *run) planFuzzy(q *query.Fuzzy) node {
 		l := x.newLeaf(q, q.Field, q.Boost*max(t.similarity, 0), commonest) // a very short term matches but scores 0
 		l.term, l.postings = t.id, text.Postings(t.id)
 		if t.dropped != 0 {
+			x.spend(len(l.postings))
+			x.occupy(4 * len(l.postings))
 			l.postings = slices.DeleteFunc(slices.Clone(l.postings), func(p index.Posting) bool {
 				return t.dropped>>l.classes[p.Doc()].Shard()&1 != 0
 			})

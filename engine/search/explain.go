@@ -64,8 +64,12 @@ type ListRank struct {
 	Weight float32 `json:"weight"`
 }
 
+// explainedBytes is about what one term or list of one hit takes, with its JSON.
+const explainedBytes = 400
+
 // Explain explains the hits of the result.
-func (res *Result) Explain() Explanation {
+func (res *Result) Explain() (_ Explanation, err error) {
+	defer catch(&err)
 	x := res.run
 	e := Explanation{Query: x.tree.String(), Tokens: x.tokens()}
 	if x.filterBy != nil {
@@ -79,6 +83,7 @@ func (res *Result) Explain() Explanation {
 			h.TextScore, h.Terms = finite(score[0]), x.termScores(nil, x.root, hit.Doc)
 		}
 		for _, l := range x.lists {
+			x.spend(len(l.hits))
 			if rank := slices.IndexFunc(l.hits, func(other Hit) bool { return other.Doc == hit.Doc }); rank >= 0 {
 				h.Lists = append(h.Lists, ListRank{Rank: rank, Score: finite(l.hits[rank].Score), Weight: l.weight})
 				if l.field != nil {
@@ -87,8 +92,9 @@ func (res *Result) Explain() Explanation {
 			}
 		}
 		e.Hits = append(e.Hits, h)
+		x.occupy(explainedBytes * (len(h.Terms) + len(h.Lists)))
 	}
-	return e
+	return e, nil
 }
 
 func (x *run) tokens() (all []FieldTokens) {
@@ -102,7 +108,9 @@ func (x *run) tokens() (all []FieldTokens) {
 		tokens := make([]string, len(analyzed.Items))
 		for i := range tokens {
 			tokens[i] = string(analyzed.Term(i))
+			x.occupy(16 + len(tokens[i]))
 		}
+		x.spend(len(x.req.Text) + len(tokens))
 		all = append(all, FieldTokens{f.Path, f.SearchAnalyzer.Name(), tokens})
 	}
 	return all
@@ -110,6 +118,8 @@ func (x *run) tokens() (all []FieldTokens) {
 
 // termScores appends the parts of n that add to a document's score.
 func (x *run) termScores(parts []TermScore, n node, doc uint32) []TermScore {
+	const stepsPerClause = 64
+	x.spend(stepsPerClause)
 	switch n := n.(type) {
 	case *everything:
 		parts = append(parts, TermScore{Clause: "*", Score: finite(n.boost)})
@@ -150,6 +160,7 @@ func (x *run) appendFeatures(dst []byte, doc uint32) []byte {
 	dst = append(dst, `,"@search.features":{`...)
 	parts := x.termScores(nil, x.root, doc)
 	for _, f := range x.def.Text {
+		x.spend(len(parts))
 		dst = appendFieldFeatures(dst, f, parts)
 	}
 	return closeWith(dst, '}')
@@ -157,7 +168,7 @@ func (x *run) appendFeatures(dst []byte, doc uint32) []byte {
 
 func appendFieldFeatures(dst []byte, f *schema.Field, parts []TermScore) []byte {
 	var score, frequency float64
-	var seen []string
+	seen := map[string]bool{}
 	for _, part := range parts {
 		if part.Field != f.Path {
 			continue
@@ -170,8 +181,8 @@ func appendFieldFeatures(dst []byte, f *schema.Field, parts []TermScore) []byte 
 		if part.Term != "" {
 			name = part.Term
 		}
-		if !slices.Contains(seen, name) {
-			seen, frequency = append(seen, name), frequency+float64(times)
+		if !seen[name] {
+			seen[name], frequency = true, frequency+float64(times)
 		}
 	}
 	if len(seen) == 0 {

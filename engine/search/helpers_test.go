@@ -50,7 +50,7 @@ func respond(ix *index.Index, body string, env Env) ([]byte, error) {
 		return nil, err
 	}
 	defer res.Release()
-	return res.AppendJSON([]byte("{"), Continuation{}), nil
+	return res.AppendJSON([]byte("{"), Continuation{})
 }
 
 type answer struct {

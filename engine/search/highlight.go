@@ -113,6 +113,7 @@ func (x *run) highlight(hits ...[]Hit) {
 			var h highlights
 			h.member = x.appendFragments(nil, hit.Doc, &h.read)
 			x.highlights[hit.Doc] = h
+			x.occupy(len(h.member))
 		}
 	}
 }

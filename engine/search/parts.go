@@ -40,4 +40,8 @@ func (x *run) dropPlan() {
 }
 
 // keptSet returns an empty set of documents that lasts as long as the plan.
-func (x *run) keptSet() flat.Bitset { return x.parts.words.Take((x.reader.Span() + 63) / 64) }
+func (x *run) keptSet() flat.Bitset {
+	words := (x.reader.Span() + 63) / 64
+	x.occupy(8 * words)
+	return x.parts.words.Take(words)
+}

@@ -41,6 +41,7 @@ func (x *run) planSynonyms(q *query.Synonyms) node {
 	}
 	x.returnTotals(totals)
 	x.release(set)
+	x.occupy(8 * len(l.postings))
 	return l
 }
 
@@ -92,7 +93,7 @@ func (x *run) planPhrase(q *query.Phrase) node {
 	}
 	l := x.newLeaf(q, q.Field, q.Boost, holders...)
 	x.findPhrase(l, q, wanted, firsts, candidates)
-	if len(l.postings) == 0 {
+	if x.occupy(8 * len(l.postings)); len(l.postings) == 0 {
 		return nil
 	}
 	return l
@@ -125,20 +126,21 @@ func (x *run) findPhrase(l *leaf, q *query.Phrase, wanted []slotTerm, firsts []i
 	for _, w := range wanted {
 		sieve[uint8(w.term)] = true
 	}
-	matcher, positions := phrase.New(q), make([][]int32, len(q.Slots))
+	matcher, positions := phrase.New(q, x.spend), make([][]int32, len(q.Slots))
 	var tokens []index.Token
 	for doc := range candidates.All() {
 		for i := range positions {
 			positions[i] = positions[i][:0]
 		}
 		tokens = l.text.AppendTokens(tokens[:0], doc)
-		x.spend(len(tokens) * len(positions))
+		x.spend(len(tokens) + len(positions))
 		for _, token := range tokens {
 			if !sieve[uint8(token.Term)] {
 				continue
 			}
 			at, _ := slices.BinarySearchFunc(wanted, token.Term, byTerm)
 			for ; at < len(wanted) && wanted[at].term == token.Term; at++ {
+				x.spend(1)
 				positions[wanted[at].slot] = append(positions[wanted[at].slot], token.Position)
 			}
 		}

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"unsafe"
+
 	"github.com/cuspsearch/cusp/engine/index"
 	"github.com/cuspsearch/cusp/engine/query"
 	"github.com/cuspsearch/cusp/engine/schema"
@@ -131,6 +133,7 @@ func (b *basis) idf(shard int) float32 {
 // newLeaf returns a BM25 leaf that still lacks its postings.
 func (x *run) newLeaf(source query.Node, f *schema.Field, boost float32, holders ...[]int32) *leaf {
 	text := x.reader.Text(f)
+	x.occupy(int(unsafe.Sizeof(leaf{})) + (8+4*len(holders))*x.reader.ShardCount())
 	l := &x.parts.leaves.Take(1)[0]
 	l.source, l.field, l.text, l.classes = source, f, text, text.Classes()
 	l.basis = basis{text.Statistics(x.req.GlobalStatistics), boost, append(x.parts.holders.Take(len(holders))[:0], holders...)}

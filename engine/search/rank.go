@@ -46,6 +46,7 @@ func (x *run) rank(docs []uint32, order []odata.Order, score scorer, n int) []Hi
 		rows[i] = cells[i*len(sortKeys):][:len(sortKeys)]
 	}
 	for column, sortKey := range sortKeys {
+		x.spend(n)
 		keys := x.keysFor(n)
 		sortKey(docs, keys)
 		for i, key := range keys {

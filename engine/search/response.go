@@ -15,7 +15,12 @@ type Continuation struct {
 
 // AppendJSON appends the members of Azure's answer and the closing brace, and counts the bytes
 // of the hits. The caller opens the object, as only it knows @odata.context.
-func (res *Result) AppendJSON(dst []byte, next Continuation) []byte {
+func (res *Result) AppendJSON(dst []byte, next Continuation) (_ []byte, err error) {
+	defer catch(&err)
+	return res.appendAnswer(dst, next), nil
+}
+
+func (res *Result) appendAnswer(dst []byte, next Continuation) []byte {
 	x := res.run
 	if x.req.Count {
 		dst = append(strconv.AppendInt(append(dst, `"@odata.count":`...), int64(res.Count), 10), ',')
@@ -47,6 +52,7 @@ func (res *Result) AppendJSON(dst []byte, next Continuation) []byte {
 }
 
 func (x *run) appendHit(dst []byte, hit Hit) []byte {
+	before := len(dst)
 	dst = append(dst, `{"@search.score":`...)
 	if len(x.lists) > 1 {
 		dst = appendNumber(dst, float64(hit.Score), 64) // Azure widens a fused score before it prints it
@@ -60,7 +66,10 @@ func (x *run) appendHit(dst []byte, hit Hit) []byte {
 	if len(x.lists) > 0 && (x.req.Subscores || x.req.InnerHits) {
 		dst = x.appendDebugInfo(dst, hit.Doc)
 	}
-	return x.appendFields(dst, hit.Doc)
+	dst = x.appendFields(dst, hit.Doc)
+	x.occupy(len(dst) - before)
+	x.spend(len(dst) - before)
+	return dst
 }
 
 func (x *run) appendCoverage(dst []byte) []byte {

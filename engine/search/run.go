@@ -17,6 +17,7 @@ import (
 	"github.com/cuspsearch/cusp/engine/meter"
 	"github.com/cuspsearch/cusp/engine/odata"
 	"github.com/cuspsearch/cusp/engine/query"
+	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/engine/schema"
 	"github.com/cuspsearch/cusp/engine/synonym"
 )
@@ -26,7 +27,7 @@ type Env struct {
 	Now      time.Time                      // for freshness functions
 	Synonyms func(name string) *synonym.Map // may be nil
 	Work     *meter.Work                    // receives the counts; may be nil
-	Context  context.Context                // stops a long search when it ends; may be nil
+	Context  context.Context                // stops a long search when it ends, and a large one by rest.WithSpare; may be nil
 	Limit    time.Duration                  // zero is MaxDuration
 }
 
@@ -61,6 +62,7 @@ type run struct {
 
 	steps       int // since the clock was read
 	started     time.Time
+	holding     rest.Holding
 	patternSets int // patterns that were planned as sets
 
 	selection    *document.Selection
@@ -87,7 +89,8 @@ type run struct {
 // Run searches an index.
 func Run(reader *index.Reader, req *Request, env Env) (_ *Result, err error) {
 	x := newRun(reader, req, env)
-	defer x.finish(&err)
+	defer x.finish()
+	defer catch(&err)
 	if err := x.prepare(); err != nil {
 		return nil, err
 	}
@@ -139,7 +142,7 @@ func (x *run) summarize(result *Result, matches func() flat.Bitset) (err error) 
 	}
 	if len(x.facets) > 0 {
 		x.docs = all.AppendTo(x.docs[:0])
-		result.facets, err = facet.Append(nil, x.reader, x.facets, x.docs, x.work, x.spend)
+		result.facets, err = facet.Append(nil, x.reader, x.facets, x.docs, x.work, facet.Limits{Spend: x.spend, Hold: x.occupy})
 	}
 	return err
 }

@@ -191,7 +191,10 @@ func TestExplanationAddsUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := res.Explain()
+	e, err := res.Explain()
+	if err != nil {
+		t.Fatal(err)
+	}
 	hit, sum := e.Hits[0], 0.0
 	for _, term := range hit.Terms {
 		sum += float64(term.Score)

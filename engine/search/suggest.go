@@ -18,8 +18,10 @@ func (x *typist) appendSuggestions(dst []byte) ([]byte, error) {
 	hits := x.suggestions(x.words)
 	x.work.Hits, x.work.FieldsReturned = len(hits), len(hits)*x.selection.Len()
 	for _, hit := range hits {
+		before := len(dst)
 		dst = rest.AppendString(append(dst, `{"@search.text":`...), x.suggestionText(hit.Doc))
 		dst = append(x.appendFields(dst, hit.Doc), ',')
+		x.occupy(len(dst) - before)
 	}
 	return dst, nil
 }
@@ -99,6 +101,7 @@ func (x *typist) suggestionText(doc uint32) string {
 			for value := range x.reader.Values(doc, f) {
 				text := value.Text(&unescaped)
 				x.reader.Words(f).Analyzer().Analyze(text, &tokens)
+				x.spend(len(text) + len(tokens.Items)*len(x.words))
 				var marks []span
 				for _, start := range runs(len(tokens.Items), token, x.words, fuzzy) {
 					marks = append(marks, span{int(tokens.Items[start].Start), int(tokens.Items[start+len(x.words)-1].End)})

@@ -65,7 +65,8 @@ func (t *Typeahead) set(name string, v *param.Value) bool {
 func (t *Typeahead) AppendAnswer(dst []byte, reader *index.Reader, env Env) (_ []byte, err error) {
 	x := &typist{run: newRun(reader, &t.shared, env), Typeahead: t}
 	defer x.dropPlan()
-	defer x.finish(&err)
+	defer x.finish()
+	defer catch(&err)
 	if err := x.prepare(); err != nil {
 		return nil, err
 	}

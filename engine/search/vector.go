@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/cuspsearch/cusp/engine/fault"
 	"github.com/cuspsearch/cusp/engine/flat"
@@ -53,6 +54,7 @@ func (x *run) vectorLists(number int) error {
 			return err
 		}
 		l := &list{query: number, field: f, weight: cmp.Or(q.Weight, 1), neighbors: x.nearest(f, q, filter)}
+		x.occupy(len(l.neighbors) * int(unsafe.Sizeof(neighbor{})+unsafe.Sizeof(Hit{})))
 		l.hits = make([]Hit, 0, len(l.neighbors))
 		var seen map[uint32]bool
 		if f.InCollection() {

@@ -16,12 +16,14 @@ type Detached struct {
 
 // Detach returns the hits of the request's Window, and then those of its page that lie beyond.
 // It counts them all as returned: Azure's ranker costs as if top were the size of its window.
-func (res *Result) Detach() (window, beyond []Detached) {
+func (res *Result) Detach() (window, beyond []Detached, err error) {
+	defer catch(&err)
 	x := res.run
 	detach := func(hits []Hit) []Detached {
 		out := make([]Detached, len(hits))
 		for i, hit := range hits {
 			out[i] = Detached{string(x.reader.Key(hit.Doc)), x.reader.Row(hit.Doc), x.boost(hit.Doc), x.appendHit(nil, hit)}
+			x.occupy(len(out[i].Row))
 		}
 		return out
 	}
@@ -30,7 +32,7 @@ func (res *Result) Detach() (window, beyond []Detached) {
 	x.work.Hits = len(window) + len(beyond)
 	x.work.FieldsReturned = x.work.Hits * x.selection.Len()
 	x.work.Skipped = max(x.work.Skipped-len(window), 0)
-	return window, beyond
+	return window, beyond, nil
 }
 
 // Choose makes the page those of the hits found that have the keys, in that order.
@@ -50,5 +52,5 @@ func (res *Result) Profiled() bool { return res.run.profile != nil }
 func (res *Result) AppendWithHits(dst []byte, next Continuation, hits []byte) []byte {
 	shell := *res
 	shell.Hits, shell.rendered = nil, hits
-	return shell.AppendJSON(dst, next)
+	return shell.appendAnswer(dst, next)
 }

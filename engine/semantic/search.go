@@ -184,9 +184,9 @@ func (r *Result) find(ix *index.Index, req *search.Request) (_ []*Hit, err error
 	if r.Base, err = search.Run(reader, req, r.searcher.Env); err != nil {
 		return nil, err
 	}
-	window, beyond := r.Base.Detach()
+	window, beyond, err := r.Base.Detach()
 	r.window = asHits(window)
-	return asHits(beyond), nil
+	return asHits(beyond), err
 }
 
 func asHits(detached []search.Detached) []*Hit {

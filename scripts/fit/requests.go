@@ -186,6 +186,6 @@ func workOf(ix *index.Index, body []byte) (*meter.Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.AppendJSON(nil, search.Continuation{}) // which counts the bytes
-	return work, nil
+	_, err = result.AppendJSON(nil, search.Continuation{}) // which counts the bytes
+	return work, err
 }

@@ -164,7 +164,12 @@ func (g Guarded) Do(ctx context.Context, req rest.Request) rest.Response {
 	if addsNothing {
 		ceiling = l.forHeap()
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, cancel := context.WithCancelCause(rest.WithSpare(ctx, func(bytes int64) error {
+		if !l.Fits(bytes, ceiling) {
+			return l.refusal()
+		}
+		return nil
+	}))
 	defer cancel(nil)
 	report, before := req.Progress, int64(-1)
 	req.Progress = func(p rest.Progress) {

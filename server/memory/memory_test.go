@@ -78,6 +78,29 @@ func TestAFullServiceRefusesOnlyWhatAddsData(t *testing.T) {
 	expect(200, "PUT /cusp/snapshot", snapshot, nil)
 }
 
+func TestALargeAnswerNeedsRoom(t *testing.T) {
+	service, err := engine.New(t.Context(), engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, heap := withHeap()
+	post := func(path, body string) int {
+		return Guarded{service, l}.Do(t.Context(), rest.Request{Method: "POST", Path: path + "?api-version=2024-07-01", Body: []byte(body)}).Status
+	}
+	post("/indexes", `{"name":"books","fields":[{"name":"id","type":"Edm.String","key":true},
+		{"name":"text","type":"Edm.String","filterable":false,"sortable":false,"facetable":false}]}`)
+	post("/indexes/books/docs/index", `{"value":[{"id":"1","text":"`+strings.Repeat("moss ", 400_000)+`"}]}`)
+	for _, c := range []struct {
+		heap int64
+		body string
+		want int
+	}{{l.Quota() + 1, `{}`, 200}, {l.forHeap() - 1<<20, `{}`, 507}, {l.forHeap() - 1<<20, `{"select":"id"}`, 200}} {
+		if heap.Store(c.heap); post("/indexes/books/docs/search", c.body) != c.want {
+			t.Errorf("%s with a heap of %d MB: want %d", c.body, c.heap>>20, c.want)
+		}
+	}
+}
+
 var kept []byte
 
 func TestGarbageDoesNotCount(t *testing.T) {

@@ -51,8 +51,11 @@ func FromProgress(id uint32, p rest.Progress) Frame {
 }
 
 // OutOfMemory is the answer to a request that the memory quota has no room for.
-func OutOfMemory() rest.Response {
-	return rest.Failure(headroom.Refusal("The WebAssembly engine", "use the native engine of cusp serve"))
+func OutOfMemory() rest.Response { return rest.Failure(NoMemory()) }
+
+// NoMemory is the error in that answer.
+func NoMemory() error {
+	return headroom.Refusal("The WebAssembly engine", "use the native engine of cusp serve")
 }
 
 // appendLine turns a line feed into a space, as HTTP does, so that no value can pass for another line.

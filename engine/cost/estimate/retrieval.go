@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // retrieval returns the work of a retrieve request on the full index. It calls no model.
-func (e *estimator) retrieval(body []byte) (meter.Work, error) {
+func (e *estimator) retrieval(ctx context.Context, body []byte) (meter.Work, error) {
 	f, err := knowledge.Foresee(e.def, body)
 	if err != nil {
 		return meter.Work{}, err
@@ -21,7 +22,7 @@ func (e *estimator) retrieval(body []byte) (meter.Work, error) {
 			"The chat model's own charge is left out.")
 	}
 	for _, req := range f.Searches {
-		w, err := e.subquery(req)
+		w, err := e.subquery(ctx, req)
 		if err != nil {
 			return meter.Work{}, err
 		}
@@ -31,7 +32,7 @@ func (e *estimator) retrieval(body []byte) (meter.Work, error) {
 	return f.Work, nil
 }
 
-func (e *estimator) subquery(req *search.Request) (w meter.Work, err error) {
+func (e *estimator) subquery(ctx context.Context, req *search.Request) (w meter.Work, err error) {
 	for i, q := range req.Vectors {
 		req.Vectors[i].ByField = map[string][]float32{}
 		for path := range strings.SplitSeq(q.Fields, ",") {
@@ -39,9 +40,9 @@ func (e *estimator) subquery(req *search.Request) (w meter.Work, err error) {
 		}
 	}
 	reader := e.Sample.Read()
-	result, err := search.Run(reader, req, search.Env{Now: e.service.Now(), Synonyms: e.service.Synonyms, Work: &w})
+	result, err := search.Run(reader, req, search.Env{Now: e.service.Now(), Synonyms: e.service.Synonyms, Work: &w, Context: ctx})
 	if err == nil {
-		result.AppendJSON(nil, search.Continuation{}) // which counts the bytes
+		_, err = result.AppendJSON(nil, search.Continuation{}) // which counts the bytes
 	}
 	reader.Close()
 	if err != nil {

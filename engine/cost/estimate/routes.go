@@ -122,8 +122,8 @@ func (p Posted) Sample(c *rest.Call, service *api.Service) (*index.Index, error)
 			return nil, badDocument(i, err)
 		}
 	}
-	ix := service.NewIndex(def)
-	outcomes, err := ix.Write(index.Batch{Actions: actions, Progress: func(done, total int) { _ = c.Report("indexing", done, total) }}, nil)
+	ix, progress := service.NewIndex(def), func(done, total int) { _ = c.Report("indexing", done, total) }
+	outcomes, err := ix.Write(index.Batch{Context: c.Context, Actions: actions, Progress: progress}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -17,9 +17,9 @@ import (
 func (e *estimator) work(ctx context.Context, d *distinct) (meter.Work, error) {
 	switch {
 	case d.load.Operation == meter.Write:
-		return e.write(d.first.Body)
+		return e.write(ctx, d.first.Body)
 	case d.load.Operation == meter.Retrieve:
-		return e.retrieval(d.first.Body)
+		return e.retrieval(ctx, d.first.Body)
 	case !d.route.Query:
 		return meter.Work{Operation: d.load.Operation}, nil
 	}
@@ -88,7 +88,7 @@ func askedBy(req *search.Request) cost.Asked {
 
 // write counts a batch on an empty index of its own, so that the sample stays as it is. A merge
 // rewrites the whole document, so it is counted with the sample's version where there is one.
-func (e *estimator) write(body []byte) (w meter.Work, err error) {
+func (e *estimator) write(ctx context.Context, body []byte) (w meter.Work, err error) {
 	actions, err := document.ParseBatch(e.def, body, nil)
 	if err != nil {
 		return w, err
@@ -106,7 +106,7 @@ func (e *estimator) write(body []byte) (w meter.Work, err error) {
 	}
 	r.Close()
 	w.Operation = meter.Write
-	_, err = e.service.NewIndex(e.def).Write(index.Batch{Actions: actions}, &w)
+	_, err = e.service.NewIndex(e.def).Write(index.Batch{Context: ctx, Actions: actions}, &w)
 	if w.Documents = e.DocCount; w.VectorsWritten == 0 {
 		for _, f := range e.projection.Assumed {
 			if f.Vector != nil {

@@ -183,7 +183,7 @@ func (j *job) copy(to *index.Index, docs []document.Doc) (embedded int, err erro
 			return 0, err
 		}
 	}
-	outcomes, err := to.Write(index.Batch{Actions: actions}, nil)
+	outcomes, err := to.Write(index.Batch{Context: j.call.Context, Actions: actions}, nil)
 	for i, o := range outcomes {
 		if o.Err != nil {
 			return 0, fault.Invalid("The document '%s' could not be embedded. %v", actions[i].Key, o.Err)

@@ -26,9 +26,6 @@ func (x *run) spend(steps int) {
 
 func (x *run) checkTime() {
 	x.steps = 0
-	if x.scratch == nil { // the search is over, and is being explained
-		return
-	}
 	if x.env.Context != nil {
 		if err := rest.Canceled(x.env.Context); err != nil {
 			panic(stop{err})
@@ -43,8 +40,15 @@ func (x *run) checkTime() {
 	}
 }
 
-// finish is deferred by whatever starts a run. It turns a stop into an error, and hands the scratch on.
-func (x *run) finish(err *error) {
+// occupy counts bytes of the plan or the answer, and stops a search that the host has no memory for.
+func (x *run) occupy(bytes int) {
+	if err := x.holding.Add(x.env.Context, bytes); err != nil {
+		panic(stop{err})
+	}
+}
+
+// catch is deferred by whatever may spend or occupy. It turns a stop into an error.
+func catch(err *error) {
 	if cause := recover(); cause != nil {
 		stopped, ok := cause.(stop)
 		if !ok {
@@ -52,6 +56,10 @@ func (x *run) finish(err *error) {
 		}
 		*err = stopped.error
 	}
+}
+
+// finish hands the scratch on.
+func (x *run) finish() {
 	x.release(x.filter)
 	x.release(x.textMatches)
 	x.scratch.giveBack()
