@@ -116,7 +116,8 @@ export class Service {
     const text = requestText(method, path, headers);
     const { body: content, arrays } = encodeBody(body instanceof Blob ? await body.arrayBuffer() : body);
     const number = options?.onProgress || options?.signal ? addVersion : addVersion | unwatched;
-    const answer = this.#ask({ kind: Kind.request, id: 0, number, text, body: content, arrays }, options);
+    const movable = body instanceof Blob;
+    const answer = this.#ask({ kind: Kind.request, id: 0, number, text, body: content, arrays, movable }, options);
     const response = answer instanceof Promise ? await answer : answer;
     const head = parseHead(response.text);
     return {
@@ -138,7 +139,8 @@ export class Service {
       ["x-forwarded-proto", protocol.slice(0, -1)],
     ]);
     const body = new Uint8Array(await request.arrayBuffer());
-    const response = await this.#ask({ kind: Kind.request, id: 0, number: 0, text, body, raw: true }, request);
+    const frame = { kind: Kind.request, id: 0, number: 0, text, body, raw: true, movable: true };
+    const response = await this.#ask(frame, request);
     const content = response.body.length > 0 ? (response.body as BodyInit) : null;
     return new Response(content, { status: response.number, headers: parseHead(response.text).headers });
   };

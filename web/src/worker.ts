@@ -23,15 +23,15 @@ export async function startWorker(
 ): Promise<Link> {
   const { post, ...link } = spawn(url, listener);
   try {
-    post(await compiling);
+    post(await compiling, []);
   } catch (error) {
     link.close();
     throw error;
   }
-  return { ...link, send: (frame) => post(compact(frame)) };
+  return { ...link, send: (frame) => post(compact(frame), frame.movable ? buffersOf(frame) : []) };
 }
 
-type Thread = Omit<Link, "send"> & { post(message: WebAssembly.Module | Frame): void };
+type Thread = Omit<Link, "send"> & { post(message: WebAssembly.Module | Frame, moved: ArrayBuffer[]): void };
 
 function spawn(url: URL, listener: (event: EngineEvent) => void): Thread {
   if (builtin) {
@@ -39,7 +39,7 @@ function spawn(url: URL, listener: (event: EngineEvent) => void): Thread {
     const worker = new (builtin("node:worker_threads").Worker)(url, { workerData: workerName, execArgv: [] });
     worker.on("message", listener).on("error", (error) => listener({ stopped: String(error) }));
     return {
-      post: (message) => worker.postMessage(message),
+      post: (message, moved) => worker.postMessage(message, moved),
       close: () => void worker.terminate(),
       setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
     };
@@ -53,12 +53,17 @@ function spawn(url: URL, listener: (event: EngineEvent) => void): Thread {
   worker.onmessage = ({ data }) => listener(data);
   worker.onerror = ({ message }) => listener({ stopped: message ?? `its worker could not load ${url}` });
   return {
-    post: (message) => worker.postMessage(message),
+    post: (message, moved) => worker.postMessage(message, moved),
     close() {
       worker.terminate();
       URL.revokeObjectURL(script);
     },
   };
+}
+
+/** A body that is moved is not copied, which for a large file or snapshot would hold up the page. */
+function buffersOf(event: EngineEvent): ArrayBuffer[] {
+  return "body" in event && typeof event.body !== "string" ? [event.body.buffer as ArrayBuffer] : [];
 }
 
 /** Posting a view copies the whole of its buffer, which may hold a million other vectors. */
@@ -74,10 +79,10 @@ export function serveIfWorker(): void {
   const threads = builtin?.("node:worker_threads");
   if (threads?.workerData === workerName && threads.parentPort) {
     const port = threads.parentPort;
-    const handle = serve((event) => port.postMessage(event));
+    const handle = serve((event) => port.postMessage(event, buffersOf(event)));
     port.on("message", handle);
   } else if ("WorkerGlobalScope" in globalThis && self.name === workerName) {
-    const handle = serve((event) => self.postMessage(event));
+    const handle = serve((event) => self.postMessage(event, { transfer: buffersOf(event) }));
     self.onmessage = ({ data }) => handle(data);
   }
 }
