@@ -69,7 +69,12 @@ func (s *Service) defineIndex(d Draft) (next indexDefinition, err error) {
 		def, err := old.Update(d.Body, d.Version, downtime)
 		return indexDefinition{def, old.contents}, err
 	}
-	def, err := schema.Parse(d.Body, d.Version)
+	var def *schema.Index
+	if d.Call == nil {
+		def, err = schema.ParseStored(d.Body)
+	} else {
+		def, err = schema.Parse(d.Body, d.Version)
+	}
 	if err != nil {
 		return next, err
 	}

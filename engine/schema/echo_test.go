@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -78,10 +79,12 @@ func TestSecretsAreKeptButNeverEchoed(t *testing.T) {
 }
 
 func TestSecretsDoNotFollowANewAddress(t *testing.T) {
-	ix := mustParse(t, define("", withSecrets))
-	for _, host := range []string{"models.example", "fn.example", "aml.example", "vault.example", "code"} {
-		_, err := ix.Update(bytes.Replace(ix.JSON(""), []byte(host), []byte("other.example"), 1), "", false)
-		wantRefusal(t, err, "must be given again")
+	for _, spelling := range []string{withSecrets, strings.NewReplacer("'uri'", "'URI'", "'resourceUri'", "'ResourceUri'").Replace(withSecrets)} {
+		ix := mustParse(t, define("", spelling))
+		for _, host := range []string{"models.example", "fn.example", "aml.example", "vault.example", "code"} {
+			_, err := ix.Update(bytes.Replace(ix.JSON(""), []byte(host), []byte("other.example"), 1), "", false)
+			wantRefusal(t, err, "must be given again")
+		}
 	}
 }
 
@@ -123,6 +126,47 @@ func TestEveryVersionsEchoLosesNothing(t *testing.T) {
 			r.Fatalf("got  %s\nwant %s", next.Source(), ix.Source())
 		}
 	})
+}
+
+var memberName = regexp.MustCompile(`"[a-z]\w*":`)
+
+func TestTheCaseOfNamesChangesNothing(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		version := rapid.SampledFrom(versions).Draw(r, "version")
+		echo := mustParse(t, definitions().Draw(r, "definition")).JSON(version)
+		recased := memberName.ReplaceAllFunc(echo, func(name []byte) []byte {
+			if rapid.Bool().Draw(r, "upper") {
+				return bytes.ToUpper(name)
+			}
+			return name
+		})
+		if got, want := mustParse(t, recased).Source(), mustParse(t, echo).Source(); !bytes.EqualFold(got, want) {
+			r.Fatalf("got  %s\nwant %s", got, want)
+		}
+	})
+}
+
+func TestAnOlderSpellingThatWasPassedOverDoesNotKeepAStoredIndexFromOpening(t *testing.T) {
+	want := mustParse(t, define(embedding, vectorSearch("", `'kind':'binaryQuantization'`))).Source()
+	for _, stray := range [][2]string{
+		{`"rescoringOptions":`, `"rerankWithOriginalVectors":false,`},
+		{`"rescoringOptions":`, `"RerankWithOriginalVectors":false,"DefaultOversampling":9,`},
+		{`"algorithms":`, `"AlgorithmConfigurations":[{"name":"b","kind":"hnsw"}],`},
+		{`"key":true`, `"VectorSearchConfiguration":"b",`},
+	} {
+		stored := bytes.Replace(want, []byte(stray[0]), []byte(stray[1]+stray[0]), 1)
+		if _, err := Parse(stored, ""); err == nil {
+			t.Errorf("a request with %s was accepted", stray[1])
+		}
+		if ix, err := ParseStored(stored); err != nil || !bytes.Equal(ix.Source(), want) {
+			t.Errorf("with %s: got another definition, or %v", stray[1], err)
+		}
+	}
+}
+
+func TestAnOlderSpellingCannotBeGivenTwice(t *testing.T) {
+	_, err := Parse(define(embedding, vectorSearch("", `'kind':'binaryQuantization','defaultOversampling':2,'DefaultOversampling':3`)), "")
+	wantRefusal(t, err, "is given twice")
 }
 
 func FuzzParse(f *testing.F) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cuspsearch/cusp/engine/fault"
 )
@@ -92,12 +93,24 @@ func readNode(dec *jsontext.Decoder, budget *int) (*node, error) {
 
 func (n *node) is(kind jsontext.Kind) bool { return n != nil && n.kind == kind }
 
+// find returns the place of a member, or -1. Names match in any case, as in Azure, and null yields to another spelling's value.
+func (n *node) find(name string) (at int) {
+	if at = -1; n != nil {
+		for i, given := range n.names {
+			if strings.EqualFold(given, name) {
+				if at = i; n.items[i] != nil {
+					break
+				}
+			}
+		}
+	}
+	return at
+}
+
 // get returns an object's member, or nil.
 func (n *node) get(name string) *node {
-	if n != nil {
-		if i := slices.Index(n.names, name); i >= 0 {
-			return n.items[i]
-		}
+	if i := n.find(name); i >= 0 {
+		return n.items[i]
 	}
 	return nil
 }
@@ -125,7 +138,7 @@ func (n *node) list(name string) []*node {
 }
 
 func (n *node) set(name string, value *node) {
-	if i := slices.Index(n.names, name); i >= 0 {
+	if i := n.find(name); i >= 0 {
 		n.items[i] = value
 		return
 	}
@@ -147,10 +160,7 @@ func (n *node) fill(name string, value *node) {
 
 // take removes a member and returns its value.
 func (n *node) take(name string) *node {
-	if n == nil {
-		return nil
-	}
-	i := slices.Index(n.names, name)
+	i := n.find(name)
 	if i < 0 {
 		return nil
 	}

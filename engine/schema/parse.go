@@ -31,7 +31,23 @@ func Parse(definition []byte, apiVersion string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	if root, err = canonical(root); err != nil {
+	return parse(root, apiVersion)
+}
+
+// ParseStored is Parse for a definition from a store or a snapshot. There an older spelling can only be a
+// member that Cusp 0.1.0 passed over because of its letter case, so the index was built without it.
+func ParseStored(definition []byte) (*Index, error) {
+	root, err := parseTree(definition)
+	if err != nil {
+		return nil, err
+	}
+	takeOldSpellings(root)
+	return parse(root, "")
+}
+
+func parse(root *node, apiVersion string) (*Index, error) {
+	root, err := canonical(root)
+	if err != nil {
 		return nil, err
 	}
 	return bind(root, versionOrder(apiVersion))

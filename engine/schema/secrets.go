@@ -112,7 +112,7 @@ func keepSecrets(next, stored *node, parent string, moved bool) error {
 func counterparts(next, stored *node) func(i int) *node {
 	label := func(n *node, i int) string {
 		if n.kind == '{' {
-			return n.names[i]
+			return strings.ToLower(n.names[i])
 		}
 		return n.items[i].str("name")
 	}

@@ -17,10 +17,8 @@ func (ix *Index) Update(definition []byte, apiVersion string, allowDowntime bool
 	}
 	// Leaving these two out, as older clients must, does not reset them.
 	for _, name := range [...]string{"similarity", "encryptionKey"} {
-		if root.is('{') && !slices.ContainsFunc(root.names, func(given string) bool {
-			return strings.EqualFold(given, name) && root.get(given) != nil
-		}) {
-			root.set(name, ix.source.get(name).clone())
+		if root.is('{') {
+			root.fill(name, ix.source.get(name).clone())
 		}
 	}
 	if root, err = canonical(root); err != nil {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -78,7 +79,36 @@ func useNewSpellings(root *node) error {
 			return err
 		}
 	}
+	if left := takeOldSpellings(root); len(left) > 0 {
+		return malformed(left[0], "is given twice")
+	}
 	return nil
+}
+
+// takeOldSpellings removes the members that useNewSpellings reads, and returns their names.
+func takeOldSpellings(root *node) (taken []string) {
+	take := func(from *node, name string) {
+		for from.find(name) >= 0 {
+			from.take(name)
+			taken = append(taken, name)
+		}
+	}
+	var inFields func(parent *node)
+	inFields = func(parent *node) {
+		for _, field := range parent.list("fields") {
+			take(field, "vectorSearchConfiguration")
+			inFields(field)
+		}
+	}
+	inFields(root)
+	search := root.get("vectorSearch")
+	take(search, "algorithmConfigurations")
+	for _, compression := range search.list("compressions") {
+		for _, names := range rescoringNames {
+			take(compression, names.old)
+		}
+	}
+	return taken
 }
 
 func profilesNamedAfter(algorithms []*node) *node {
@@ -119,12 +149,19 @@ func moveRescoring(compression *node) error {
 			continue
 		}
 		options.fill(names.current, value)
-		if given := options.str(names.current); strings.TrimSuffix(given, ".0") != strings.TrimSuffix(value.text, ".0") {
+		if !sameValue(options.str(names.current), value.text) {
 			return invalid("InvalidVectorSearchConfiguration", "The compression '%s' sets '%s' and 'rescoringOptions.%s' to different values. Give only the second.",
 				compression.str("name"), names.old, names.current)
 		}
 	}
 	return nil
+}
+
+// sameValue compares two numbers or two booleans, however they are spelt.
+func sameValue(a, b string) bool {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return strings.EqualFold(a, b) || errA == nil && errB == nil && x == y
 }
 
 func useOldSpellings(root *node, version string) {
