@@ -18,6 +18,7 @@ import (
 	"github.com/cuspsearch/cusp/engine/rest"
 	"github.com/cuspsearch/cusp/engine/scenario"
 	"github.com/cuspsearch/cusp/engine/scenario/suite"
+	"github.com/cuspsearch/cusp/engine/store"
 	"github.com/cuspsearch/cusp/wasm/host"
 )
 
@@ -35,8 +36,8 @@ const (
 
 func TestMutatedRequestsCauseNoTrap(t *testing.T) {
 	router := new(rest.Router)
-	for _, route := range newEngine(t).Routes() {
-		router.Add(rest.Route{Method: route.Method, Pattern: route.Pattern, Parameters: route.Parameters})
+	for _, route := range newEngine(t, nil).Routes() {
+		router.Add(rest.Route{Method: route.Method, Pattern: route.Pattern, Parameters: route.Parameters, Query: route.Query})
 	}
 	scripts := recordScripts(t, router)
 	m := newMutator(newRandom(0), router, scripts)
@@ -49,7 +50,8 @@ func TestMutatedRequestsCauseNoTrap(t *testing.T) {
 	swept := map[string]bool{}
 	for run.sent < *mutations {
 		for _, script := range scripts {
-			service, closeService := open()
+			run.store = new(store.Memory)
+			service, closeService := open(run.store)
 			// Mutants that go first may create what the script goes on to use.
 			mutantsFirst := m.random.IntN(4) == 0
 			for _, seed := range script {
@@ -74,14 +76,15 @@ func TestMutatedRequestsCauseNoTrap(t *testing.T) {
 		}
 	}
 	t.Logf("%d mutants of %d requests reached %d of %d routes; statuses: %v", run.sent, len(m.seeds), len(run.routes), len(router.Routes()), run.statuses)
+	t.Logf("the store was reopened after %d of them", run.reopened)
 	t.Logf("the slowest took %s: %.400s", run.slowest, run.slowestRequest)
 }
 
 func roundAtRandom(random *rand.Rand, x float64) int { return int(x + random.Float64()) }
 
-func newEngine(t *testing.T) *engine.Service {
+func newEngine(t *testing.T, s store.Store) *engine.Service {
 	t.Helper()
-	service, err := engine.New(t.Context(), engine.Options{Clock: scenario.Clock})
+	service, err := engine.New(t.Context(), engine.Options{Clock: scenario.Clock, Store: s, VolatileStore: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,10 +92,10 @@ func newEngine(t *testing.T) *engine.Service {
 }
 
 // opener returns a maker of empty services. They have no outbound client, so no mutant can reach the network.
-func opener(t *testing.T) func() (service scenario.Service, closeService func()) {
+func opener(t *testing.T) func(store.Store) (service scenario.Service, closeService func()) {
 	t.Helper()
 	if *wasmFile == "" {
-		return func() (scenario.Service, func()) { return newEngine(t), func() {} }
+		return func(s store.Store) (scenario.Service, func()) { return newEngine(t, s), func() {} }
 	}
 	wasm, err := os.ReadFile(*wasmFile)
 	if err != nil {
@@ -102,8 +105,8 @@ func opener(t *testing.T) func() (service scenario.Service, closeService func())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func() (scenario.Service, func()) {
-		service, err := module.Start(t.Context(), host.Options{Clock: scenario.Clock})
+	return func(s store.Store) (scenario.Service, func()) {
+		service, err := module.Start(t.Context(), host.Options{Clock: scenario.Clock, Store: s})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -114,7 +117,8 @@ func opener(t *testing.T) func() (service scenario.Service, closeService func())
 type mutationRun struct {
 	t              *testing.T
 	router         *rest.Router
-	sent           int
+	store          store.Store // of the service at hand
+	sent, reopened int
 	statuses       map[int]int
 	routes         map[string]int
 	slowest        time.Duration
@@ -123,10 +127,21 @@ type mutationRun struct {
 
 func (r *mutationRun) sendMutant(service scenario.Service, req rest.Request) {
 	r.sent++
-	r.statuses[r.send(service, req)]++
+	status := r.send(service, req)
+	r.statuses[status]++
+	if match, err := r.router.Match(req.Method, req.Path); err == nil && status < 300 && req.Method != "GET" && !match.Route.Query {
+		r.reopened++
+		if err := checkReopens(r.t.Context(), service, r.store); err != nil {
+			r.t.Errorf("%s\n%v", r.describe(req), err)
+		}
+	}
 	if route := routeOf(r.router, req); route != "" {
 		r.routes[route]++
 	}
+}
+
+func (r *mutationRun) describe(req rest.Request) string {
+	return fmt.Sprintf("after %d mutants, %s %.*q %q %.*q", r.sent, req.Method, shownPerBody, req.Path, req.Header, shownPerBody, req.Body)
 }
 
 // sweep puts each edge value in place of the whole body, which chance would seldom do on every route.
@@ -139,21 +154,18 @@ func (r *mutationRun) sweep(service scenario.Service, seed rest.Request) {
 
 // send fails the test on a 500, which is also what a trap gives.
 func (r *mutationRun) send(service scenario.Service, req rest.Request) (status int) {
-	describe := func() string {
-		return fmt.Sprintf("after %d mutants, %s %.*q %q %.*q", r.sent, req.Method, shownPerBody, req.Path, req.Header, shownPerBody, req.Body)
-	}
 	began, answered := time.Now(), make(chan rest.Response, 1)
 	go func() { answered <- service.Do(r.t.Context(), cloned(req)) }()
 	select {
 	case response := <-answered:
 		if status = response.Status; status == 500 {
-			r.t.Errorf("%s\ngot %s", describe(), response.Body)
+			r.t.Errorf("%s\ngot %s", r.describe(req), response.Body)
 		}
 	case <-time.After(hang):
-		r.t.Fatalf("%s\ngot no answer within %s", describe(), hang)
+		r.t.Fatalf("%s\ngot no answer within %s", r.describe(req), hang)
 	}
 	if took := time.Since(began); took > r.slowest {
-		r.slowest, r.slowestRequest = took, describe()
+		r.slowest, r.slowestRequest = took, r.describe(req)
 	}
 	return status
 }
@@ -210,7 +222,7 @@ func recordScripts(t *testing.T, router *rest.Router) (scripts [][]rest.Request)
 	}
 	var r *recorder
 	for _, s := range append(scenarios, extra) {
-		r = &recorder{Service: newEngine(t)}
+		r = &recorder{Service: newEngine(t, nil)}
 		if report := s.Run(t.Context(), r); len(report.Failures) > 0 {
 			t.Fatalf("%s: %v", s.Name, report.Failures)
 		}

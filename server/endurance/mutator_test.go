@@ -92,6 +92,18 @@ func (n *node) appendTo(out []byte) []byte {
 	return append(out, map[jsontext.Kind]byte{'{': '}', '[': ']'}[n.kind])
 }
 
+// recase gives a member's name a capital, as .NET would, and perhaps those of all that it holds.
+func (n *node) recase(deep bool) {
+	if n.name != "" {
+		n.name = strings.ToUpper(n.name[:1]) + n.name[1:]
+	}
+	for _, child := range n.children {
+		if deep {
+			child.recase(deep)
+		}
+	}
+}
+
 func (n *node) copy() *node {
 	c := *n
 	c.children = slices.Clone(n.children)
@@ -173,7 +185,9 @@ func (m *mutator) changeTree(n *node) {
 		*n = *with.copy()
 		n.name = name
 	}
-	switch choice := m.random.IntN(10); {
+	switch choice := m.random.IntN(11); {
+	case choice == 10:
+		n.recase(m.random.IntN(2) == 0)
 	case choice == 0:
 		replace(parse([]byte(pick(m, edgeValues))))
 	case choice < 3 && len(m.values[n.name]) > 0:
