@@ -5,6 +5,7 @@ import type { Recipe, Revision } from "./state.js";
 
 const prefix = "#share=";
 const version = 1;
+const damaged = "The link is damaged, or was cut short.";
 export const maxLinkLength = 100_000;
 export const maxInflatedBytes = 2 ** 20;
 
@@ -30,8 +31,12 @@ export async function toBase64(content: Blob): Promise<string> {
 }
 
 function fromBase64(text: string): Blob {
-  const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
-  return new Blob([Uint8Array.from(binary, (character) => character.charCodeAt(0))]);
+  try {
+    const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
+    return new Blob([Uint8Array.from(binary, (character) => character.charCodeAt(0))]);
+  } catch {
+    throw new Error(damaged);
+  }
 }
 
 export async function writeLink(shared: Shared): Promise<string> {
@@ -58,7 +63,7 @@ async function inflate(text: string): Promise<string> {
     return await new Response(inflated.pipeThrough(bounded)).text();
   } catch {
     if (size > maxInflatedBytes) throw new Error(`The link unpacks to more than ${bytes(maxInflatedBytes)}.`);
-    throw new Error("The link is damaged, or was cut short.");
+    throw new Error(damaged);
   }
 }
 

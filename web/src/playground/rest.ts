@@ -16,9 +16,13 @@ export interface RestRequest {
 }
 
 const quotedMark = JSON.stringify(vectorMark);
-/** A mark is a member's whole value. The same words inside a string have their quotes escaped. */
-const marks = /(?<="vector"\s*:\s*)"\{\{vector\}\}"/;
-const head = /^(\s*)([A-Za-z]+)[ \t]+(\S.*?)(?: HTTP\/[\d.]+)?[ \t]*$((?:\r?\n[\w-]+:.*)*)/m;
+/**
+ * A mark is a member's whole value. The same words inside a string have their quotes escaped.
+ * It looks back only from a mark, since looking back from each space of a long run would freeze the page.
+ */
+const marks = /"\{\{vector\}\}"(?<="vector"\s*:\s*"\{\{vector\}\}")/;
+const head = /^\s*([A-Za-z]+)[ \t]+(\S.*)((?:\r?\n[\w-]+:.*)*)/;
+const members = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*)?("[^"\\]*(?:\\.[^"\\]*)*")?/gs;
 
 /** Returns indented JSON with each array of plain values on one line. */
 export function layOut(value: unknown): string {
@@ -38,8 +42,9 @@ export const textOf = (method: string, path: string, body: unknown): string =>
 /** Reads a request. The host and any key are dropped, so that one pasted from a real service runs in the tab. */
 export function parseRequest(text: string): RestRequest | undefined {
   const match = head.exec(text);
-  if (match?.index !== 0) return undefined;
-  const [whole, , method = "", target = "", lines = ""] = match;
+  if (!match) return undefined;
+  const [whole, method = "", line = "", lines = ""] = match;
+  const target = line.trimEnd().replace(/ HTTP\/[\d.]+$/, "");
   const path = target.replace(/^(https?:\/\/[^/]*|\{\{\w+\}\})/, "");
   if (!path.startsWith("/")) return undefined;
   const { pathname, search } = new URL(`http://localhost${path}`);
@@ -87,7 +92,7 @@ function beforeVector(body: string, numbers: string, offset: number): number {
 /** Returns the place in a JSON string's spelling, from its opening quote, of a byte of its value. */
 function inString(literal: string, offset: number): number {
   const units = splitAtByte(JSON.parse(literal), offset)[0].length;
-  const spellings = literal.slice(1, -1).match(/\\u.{4}|\\.|[^\\]/g) ?? [];
+  const spellings = literal.slice(1, 1 + 6 * units).match(/\\u.{4}|\\.|[^\\]/gs) ?? [];
   return 1 + spellings.slice(0, units).join("").length;
 }
 
@@ -105,7 +110,8 @@ export function locate(
     const gap = objectIn(body) ? (/^[\s,:]*"?/.exec(body.slice(at))?.[0] ?? "") : "";
     return start + at + gap.length;
   }
-  for (const member of body.matchAll(/("(?:[^"\\]|\\.)*")(\s*:\s*)?("(?:[^"\\]|\\.)*")?/g)) {
+  if (!objectIn(body)) return undefined;
+  for (const member of body.matchAll(members)) {
     const [, name = "", colon, value] = member;
     if (!colon || name.toLowerCase() !== JSON.stringify(parameter).toLowerCase()) continue;
     return start + member.index + (value ? name.length + colon.length + inString(value, offset) : 1);
