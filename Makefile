@@ -226,7 +226,7 @@ FUZZ_TIME ?= 10m
 FUZZ_JOBS ?= 2
 .PHONY: fuzz
 
-fuzz: ## Fuzz every parser and file reader for FUZZ_TIME each; FUZZ=pattern picks some
+fuzz: $(NODE_MODULES) ## Fuzz every parser and file reader for FUZZ_TIME each; FUZZ=pattern picks some
 	scripts/fuzz.sh $(FUZZ_TIME) $(FUZZ_JOBS) '$(FUZZ)'
 
 SEED ?= 1

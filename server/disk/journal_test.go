@@ -91,3 +91,18 @@ func TestLedgerSurvivesWithoutBeingSaved(t *testing.T) {
 		t.Errorf("%v is left after a save", left)
 	}
 }
+
+func FuzzJournal(f *testing.F) {
+	f.Add([]byte("one"), []byte("\x03\x00\x00\x00\x00\x00\x00\x00two"))
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, record, tail []byte) {
+		j := &journal{dir: dir}
+		must(t, j.Append(append(record, '.'))) // no record is empty
+		_, err := j.file.Write(tail)
+		must(t, err)
+		defer j.Mark()()
+		if got := replayed(j); len(got) == 0 || got[0] != string(record)+"." || len(got) > 1+len(tail)/frameHeader {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
