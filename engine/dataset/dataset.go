@@ -6,9 +6,9 @@
 package dataset
 
 import (
-	"context"
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"path"

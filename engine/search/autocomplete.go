@@ -44,6 +44,9 @@ func (x *typist) appendCompletions(dst []byte) []byte {
 	return dst
 }
 
+// entryBytes is about what a completion takes beyond its text, in the map and in the sorted list.
+const entryBytes = 64
+
 // countCompletions adds, for each completion, the eligible documents that hold it in one field.
 func (x *typist) countCompletions(text *index.Text, words []typedWord, counts map[string]int) {
 	if len(words) == 1 && x.mode != "twoTerms" { // the postings say it all
@@ -64,7 +67,9 @@ func (x *typist) countCompletions(text *index.Text, words []typedWord, counts ma
 	set := x.holdingRun(text, words, false)
 	for doc := range set.All() {
 		for _, completion := range x.completionsIn(text, doc, words, false) {
-			counts[completion]++
+			if counts[completion]++; counts[completion] == 1 {
+				x.occupy(len(completion) + entryBytes)
+			}
 		}
 	}
 	x.release(set)
