@@ -170,6 +170,17 @@ func (n *node) take(name string) *node {
 	return value
 }
 
+// drop removes a member in all its spellings.
+func (n *node) drop(name string) {
+	names, items := n.names, n.items
+	n.names, n.items = nil, nil
+	for i, given := range names {
+		if !strings.EqualFold(given, name) {
+			n.add(given, items[i])
+		}
+	}
+}
+
 func (n *node) clone() *node {
 	if n == nil {
 		return nil

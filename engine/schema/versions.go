@@ -88,8 +88,8 @@ func useNewSpellings(root *node) error {
 // takeOldSpellings removes the members that useNewSpellings reads, and returns their names.
 func takeOldSpellings(root *node) (taken []string) {
 	take := func(from *node, name string) {
-		for from.find(name) >= 0 {
-			from.take(name)
+		if from.find(name) >= 0 {
+			from.drop(name)
 			taken = append(taken, name)
 		}
 	}
