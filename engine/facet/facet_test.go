@@ -103,6 +103,25 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestEveryKindOfSpaceIsSkipped(t *testing.T) {
+	ix := huts(t)
+	const expression = "(_kind,_includeTermFilter:_/[^,]*/_)_;_kind,metric:cardinality,default:_'a,b'_"
+	want, err := count(ix, strings.ReplaceAll(expression, "_", ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, space := range []string{" ", "\v", "\f", "\u00a0", "\u3000"} {
+		if got, err := count(ix, strings.ReplaceAll(expression, "_", space)); err != nil || string(got) != string(want) {
+			t.Errorf("with %q: got %s (%v), want %s", space, got, err, want)
+		}
+		for _, open := range []string{"default:_'", "default:_'ab", "includeTermFilter:_/", "includeTermFilter:_/ab"} {
+			if _, err := count(ix, "kind,"+strings.ReplaceAll(open, "_", space)); err == nil || !strings.Contains(err.Error(), "not closed") {
+				t.Errorf("%s with %q: got %v", open, space, err)
+			}
+		}
+	}
+}
+
 func TestFirstIsASortCutShort(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	compare := func(a, b bucket) int { return cmp.Compare(a.key, b.key) }

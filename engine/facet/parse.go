@@ -3,6 +3,7 @@ package facet
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/cuspsearch/cusp/engine/automaton"
 	"github.com/cuspsearch/cusp/engine/fault"
@@ -52,8 +53,9 @@ func (p *parser) fail(format string, args ...any) error {
 	return e.At("facets", p.at)
 }
 
+// skipSpace skips all that until would trim, so that value sees every opening quote or slash.
 func (p *parser) skipSpace() {
-	p.at = len(p.text) - len(strings.TrimLeft(p.text[p.at:], " \t\r\n"))
+	p.at = len(p.text) - len(strings.TrimLeftFunc(p.text[p.at:], unicode.IsSpace))
 }
 
 func (p *parser) accept(symbol byte) bool {
