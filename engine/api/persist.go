@@ -145,6 +145,7 @@ func (s *Service) revive(record store.Resource) (*Resource, error) {
 	if err := rest.CheckDepth(record.Definition); err != nil {
 		return nil, err
 	}
+	record.Definition = withOneName(record.Definition, record.Name) // Cusp 0.1.0 stored such a name as it came
 	if name, err := nameIn(record.Definition); err != nil || name != record.Name {
 		return nil, fault.Invalid("The definition is not a JSON object with the name '%s'.", record.Name)
 	}

@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"encoding/json/v2"
+	"slices"
 	"strings"
 
 	"github.com/cuspsearch/cusp/engine/fault"
@@ -86,10 +87,14 @@ func (k collection) createOrUpdate(c *rest.Call) (response rest.Response, err er
 
 // put stores a draft. Unless Prefer says otherwise, it answers a creation with the definition and an update without.
 func (k collection) put(c *rest.Call, d Draft) (rest.Response, error) {
-	d.Version, d.Call = c.Version, c
+	d.Body, d.Version, d.Call = withOneName(d.Body, d.Name), c.Version, c
 	r, err := k.parse(d)
 	if err != nil {
 		return rest.Response{}, err
+	}
+	// One that could not be read back would keep the whole store from opening.
+	if _, err := k.service.revive(r.record(r.Definition.Source())); err != nil {
+		return rest.Response{}, fault.Invalid("Cusp cannot store this %s, as it could not read it back. %s", k.Noun, fault.From(err).Message)
 	}
 	if err := k.commit(c, d.Old, r.Definition, edit{put: []*Resource{r}}); err != nil {
 		return rest.Response{}, err
@@ -191,6 +196,17 @@ func nameIn(body []byte) (string, error) {
 	}
 	err := rest.Unmarshal(body, &named, json.MatchCaseInsensitiveNames(true))
 	return named.Name, err
+}
+
+// withOneName returns a definition in which "name" takes the place of the other spellings that nameIn accepts.
+func withOneName(body []byte, name string) []byte {
+	o, _ := parseObject(body) // its kind reports what is wrong with it
+	members, delimiters := len(o), strings.NewReplacer("_", "", "-", "")
+	o = slices.DeleteFunc(o, func(m member) bool { return m.name != "name" && strings.EqualFold(delimiters.Replace(m.name), "name") })
+	if len(o) == members {
+		return body
+	}
+	return o.with("name", rest.AppendString(nil, name)).appendTo(nil)
 }
 
 // withName gives a name to a definition that left it to the URL.

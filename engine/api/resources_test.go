@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/cuspsearch/cusp/engine/api"
+	"github.com/cuspsearch/cusp/engine/fault"
+	"github.com/cuspsearch/cusp/engine/store"
 	"github.com/cuspsearch/cusp/engine/store/storetest"
 )
 
@@ -190,4 +192,42 @@ func TestFurtherKind(t *testing.T) {
 	if _, err := api.New(t.Context(), api.Options{Store: o.Store}); err == nil {
 		t.Error("a store with an unknown kind was opened")
 	}
+}
+
+func TestANameInAnotherSpellingSurvivesARestart(t *testing.T) {
+	for path, body := range map[string]string{
+		"/indexes/books":     shelf("books"),
+		"/synonymmaps/words": synonyms,
+		"/datasources/rows":  dataSource,
+		"/aliases/live":      `{"name":"live","indexes":["other"]}`,
+	} {
+		for _, spelling := range []string{`"Name":`, `"n_a-me":`, `"NAME":null,"note":`} {
+			kept := new(store.Memory)
+			c := open(t, api.Options{Store: kept})
+			c.expect(201, "POST /indexes", shelf("other"))
+			c.expect(201, "PUT "+path, strings.Replace(body, `"name":`, spelling, 1))
+			name := path[strings.LastIndex(path, "/")+1:]
+			open(t, api.Options{Store: kept}).expect(200, "GET "+path, "").has(`"name":"` + name + `"`)
+		}
+	}
+}
+
+func TestANameThatWasStoredInAnotherSpellingOpens(t *testing.T) {
+	w := store.NewSnapshotWriter()
+	w.Resource(store.Resource{Collection: api.SynonymMaps, Name: "words", ETag: 1,
+		Definition: []byte(`{"name":null,"format":"solr","synonyms":"a, b","encryptionKey":null,"Name":"words"}`)})
+	c := open(t, api.Options{})
+	c.expect(200, "PUT /cusp/snapshot", string(w.Finish(1)))
+	c.expect(200, "GET /synonymmaps/words", "").has(`"name":"words"`, `"a, b"`).lacks("Name")
+}
+
+func TestADefinitionThatCannotBeReadBackIsRefused(t *testing.T) {
+	c := open(t, api.Options{Kinds: []*api.Kind{{Collection: "notes", Noun: "note", Parse: func(d api.Draft) (api.Definition, error) {
+		if d.Call == nil {
+			return nil, fault.Invalid("It is smudged.")
+		}
+		return api.ParsePlain[struct{}](d, api.Shape{})
+	}}}})
+	c.expect(400, "POST /notes", `{"name":"one"}`).has("could not read it back. It is smudged.")
+	c.expect(404, "GET /notes/one", "")
 }

@@ -37,7 +37,7 @@ func FuzzDefinitions(f *testing.F) {
 		}
 		path := paths[int(kind)%len(paths)]
 		switch got := service.Do(t.Context(), rest.Request{Method: "PUT", Path: path, Body: body}); {
-		case got.Status >= 500:
+		case isBug(got):
 			t.Fatalf("%s: %s", path, got.Body)
 		case got.Status < 300:
 			if err := checkReopens(t.Context(), service, kept); err != nil {

@@ -148,13 +148,12 @@ func (r *mutationRun) sweep(service scenario.Service, seed rest.Request) {
 	}
 }
 
-// send fails the test on a 500, which is also what a trap gives.
 func (r *mutationRun) send(service scenario.Service, req rest.Request) (status int) {
 	began, answered := time.Now(), make(chan rest.Response, 1)
 	go func() { answered <- service.Do(r.t.Context(), cloned(req)) }()
 	select {
 	case response := <-answered:
-		if status = response.Status; status == 500 {
+		if status = response.Status; isBug(response) {
 			r.t.Errorf("%s\ngot %s", r.describe(req), response.Body)
 		}
 	case <-time.After(hang):

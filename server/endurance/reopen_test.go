@@ -18,6 +18,11 @@ type readOnly struct{ store.Store }
 
 func (readOnly) Apply(context.Context, []store.Change) error { return nil }
 
+// isBug reports a 500, which is also what a trap gives, or the last guard against a definition that would not reopen.
+func isBug(r rest.Response) bool {
+	return r.Status == 500 || r.Status == 400 && bytes.Contains(r.Body, []byte("could not read it back"))
+}
+
 // checkReopens holds that whatever a service has accepted comes back from its store, and from its snapshot.
 func checkReopens(ctx context.Context, service scenario.Service, s store.Store) error {
 	again, err := engine.New(ctx, engine.Options{Clock: scenario.Clock, Store: readOnly{s}})
