@@ -244,10 +244,10 @@ test-full-index: build ## Load a 1 GB index of text and one of vectors, kill, st
 kills: build ## Kill the server 200 times under load; SEED=N picks other moments
 	$(ENDURANCE) -v -run Kill -seed $(SEED) -kills 200 -wasm-every 10
 
-soak: build ## Run sixteen clients for five minutes, under the race detector and again without; needs a C compiler
+soak: build ## Run sixteen clients for five minutes after a warm-up, under the race detector and again without; needs a C compiler
 	CGO_ENABLED=1 go build -race -o build/cusp-race ./server/cmd/cusp
-	$(ENDURANCE) -v -run Sixteen -seed $(SEED) -duration 5m -cusp $(abspath build/cusp-race)
-	$(ENDURANCE) -v -run Sixteen -seed $(SEED) -duration 5m -keys 10000
+	$(ENDURANCE) -v -run Sixteen -seed $(SEED) -warm-up 150000 -duration 5m -cusp $(abspath build/cusp-race)
+	$(ENDURANCE) -v -run Sixteen -seed $(SEED) -warm-up 150000 -duration 5m -keys 10000
 
 mutations: web/dist/cusp.wasm ## Send 100,000 mutated requests to cusp.wasm
 	$(ENDURANCE) -v -run Mutated -seed $(SEED) -mutations 100000

@@ -19,6 +19,7 @@ import (
 
 var (
 	duration = flag.Duration("duration", 3*time.Second, "how long the sixteen clients run")
+	warmUp   = flag.Int64("warm-up", 0, "the turns that come before that time; 150,000 fill the recording of traffic, which grows until then")
 	keys     = flag.Int("keys", 600, "how many keys they write to")
 )
 
@@ -61,6 +62,9 @@ func TestSixteenClientsSeeWholeDocuments(t *testing.T) {
 				turns.Add(1)
 			}
 		})
+	}
+	for turns.Load() < *warmUp && !over.Load() {
+		time.Sleep(time.Second)
 	}
 	var memory []float64
 	for end := time.Now().Add(*duration); time.Now().Before(end) && !over.Load(); time.Sleep(*duration / 100) {
