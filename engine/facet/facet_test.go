@@ -111,7 +111,7 @@ func TestEveryKindOfSpaceIsSkipped(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, space := range []string{" ", "\v", "\f", "\u00a0", "\u3000"} {
-		if got, err := count(ix, strings.ReplaceAll(expression, "_", space)); err != nil || string(got) != string(want) {
+		if got, err := count(ix, strings.ReplaceAll(expression, "_", space)); err != nil || got != want {
 			t.Errorf("with %q: got %s (%v), want %s", space, got, err, want)
 		}
 		for _, open := range []string{"default:_'", "default:_'ab", "includeTermFilter:_/", "includeTermFilter:_/ab"} {
