@@ -10,13 +10,16 @@ import (
 	"github.com/cuspsearch/cusp/engine/store/storetest"
 )
 
+// oneOfEachKind has definitions by their paths. The alias needs the index "other".
+var oneOfEachKind = map[string]string{
+	"/indexes('books')":     shelf("books"),
+	"/synonymmaps('words')": synonyms,
+	"/datasources('rows')":  dataSource,
+	"/aliases('live')":      `{"name":"live","indexes":["other"]}`,
+}
+
 func TestEveryKindHasTheSameLife(t *testing.T) {
-	for path, body := range map[string]string{
-		"/indexes('books')":     shelf("books"),
-		"/synonymmaps('words')": synonyms,
-		"/datasources('rows')":  dataSource,
-		"/aliases('live')":      `{"name":"live","indexes":["other"]}`,
-	} {
+	for path, body := range oneOfEachKind {
 		t.Run(path, func(t *testing.T) {
 			c := open(t, api.Options{})
 			c.expect(201, "POST /indexes", shelf("other"))
@@ -195,18 +198,13 @@ func TestFurtherKind(t *testing.T) {
 }
 
 func TestANameInAnotherSpellingSurvivesARestart(t *testing.T) {
-	for path, body := range map[string]string{
-		"/indexes/books":     shelf("books"),
-		"/synonymmaps/words": synonyms,
-		"/datasources/rows":  dataSource,
-		"/aliases/live":      `{"name":"live","indexes":["other"]}`,
-	} {
+	for path, body := range oneOfEachKind {
 		for _, spelling := range []string{`"Name":`, `"n_a-me":`, `"NAME":null,"note":`} {
 			kept := new(store.Memory)
 			c := open(t, api.Options{Store: kept})
 			c.expect(201, "POST /indexes", shelf("other"))
 			c.expect(201, "PUT "+path, strings.Replace(body, `"name":`, spelling, 1))
-			name := path[strings.LastIndex(path, "/")+1:]
+			name := strings.Split(path, "'")[1]
 			open(t, api.Options{Store: kept}).expect(200, "GET "+path, "").has(`"name":"` + name + `"`)
 		}
 	}

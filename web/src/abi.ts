@@ -29,7 +29,7 @@ export interface Frame {
   text: string;
   body: string | Uint8Array;
   arrays?: NumberArray[];
-  /** Nobody else has the body's buffer, so it may be moved to another thread. It does not cross either. */
+  /** Nobody else has the body's buffer, so it may be moved to another thread. It is for the host, and does not cross. */
   movable?: boolean;
   /** Asks for the response's body as bytes even if it is text. It is for the host, and does not cross. */
   raw?: boolean;
